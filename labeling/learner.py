@@ -1,0 +1,128 @@
+"""Learns what a query seeks from its answers, by Gaussian-process regression over a pool.
+
+    belief(x) = m(x) + k(x, X) (k(X, X) + NOISE I)^-1 (y - m(X)),    k(a, b) = exp(SHARPNESS (cos(a, b) - 1))
+
+The prior mean m is the search score, fading as answers come in: a classifier on a few votes alone does worse than
+the text (Moll et al. 2023, SeeSaw). docs/methods.md has the measurements behind the constants.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import linalg
+
+SHARPNESS = 3.0
+NOISE = 0.2
+PRIOR_WEIGHT = 0.1
+PRIOR_HALVES_AFTER = 12
+OTHER_QUERY_WEIGHT = 0.3
+MAX_TEACHERS = 1000
+
+
+@dataclass(frozen=True)
+class Pool:
+    """The candidates of one query. Everything else names an item by its position here."""
+
+    features: np.ndarray
+    prior: np.ndarray  # the search score, in standard deviations above the archive's mean
+    matched_elsewhere: np.ndarray  # rows of (position, another query of which that item is a match)
+
+
+class Learner:
+    """Keeps the kernel rows of the most telling answers, its teachers. A new answer costs one row."""
+
+    def __init__(self, pool: Pool, *, max_teachers: int = MAX_TEACHERS) -> None:
+        self.pool = pool
+        size, slots = len(pool.prior), min(max_teachers, len(pool.prior))
+        self.answers = np.full(size, np.nan, dtype=np.float32)
+
+        self._count = 0
+        self._teachers = np.zeros(slots, dtype=np.int64)
+        self._rows = np.zeros((slots, size), dtype=np.float32)
+        self._gram = np.zeros((slots, slots), dtype=np.float32)
+        self._weights: np.ndarray | None = None
+
+    @property
+    def teachers(self) -> np.ndarray:
+        return self._teachers[: self._count]
+
+    def learn(self, answers: Mapping[int, float | None]) -> None:
+        """An answer runs from 0 (no) to 1 (yes), and replaces any earlier one. None takes it back."""
+        if not answers:
+            return
+
+        positions = np.fromiter(answers, dtype=np.int64)
+        self.answers[positions] = np.array(list(answers.values()), dtype=np.float32)
+        self._dismiss(np.flatnonzero(np.isnan(self.answers[self.teachers])))
+
+        new = positions[~np.isnan(self.answers[positions]) & ~np.isin(positions, self.teachers)]
+        step = max(1, len(self._teachers) // 4)
+        for start in range(0, len(new), step):
+            self._admit(new[start : start + step])
+
+    def beliefs(self) -> np.ndarray:
+        """Near 1 for a likely match and near 0 for an unlikely one. They rank; they are not probabilities."""
+        return self._prior_mean() + self._solve() @ self._rows[: self._count] + self._other_queries_say()
+
+    def novelty(self) -> np.ndarray:
+        """From 0 to 1: how unlike every teacher an item is."""
+        return 1 - self._rows[: self._count].max(axis=0, initial=0)
+
+    def kernel(self, these: np.ndarray, those: np.ndarray | slice) -> np.ndarray:
+        return np.exp(SHARPNESS * (self.pool.features[these] @ self.pool.features[those].T - 1))
+
+    def _prior_mean(self) -> np.ndarray:
+        return PRIOR_WEIGHT * self.pool.prior / (1 + self._count / PRIOR_HALVES_AFTER)
+
+    def _solve(self) -> np.ndarray:
+        if not self._count:
+            return np.zeros(0, dtype=np.float32)
+
+        if self._weights is None:
+            gram = self._gram[: self._count, : self._count].copy()
+            gram[np.diag_indices_from(gram)] += NOISE
+            factor = linalg.cho_factor(gram.T, lower=True, overwrite_a=True, check_finite=False)
+
+            surprise = (self.answers - self._prior_mean())[self.teachers].astype(np.float32)
+            self._weights = linalg.cho_solve(factor, surprise, check_finite=False)
+        return self._weights
+
+    def _other_queries_say(self) -> np.ndarray:
+        """Sinks another query's matches once the answers show that they seldom match this one.
+
+        Nothing is assumed: with no such answers, or where the two queries overlap, the term is zero.
+        """
+        positions, queries = self.pool.matched_elsewhere.T
+        answers = self.answers[positions]
+        asked = np.bincount(queries, weights=~np.isnan(answers))
+        matched = np.bincount(queries, weights=np.nan_to_num(answers))
+        share = (matched + 0.5) / (asked + 1)
+
+        term = np.zeros(len(self.answers), dtype=np.float32)
+        np.minimum.at(term, positions, (OTHER_QUERY_WEIGHT * np.log(2 * share)).astype(np.float32)[queries])
+        return term
+
+    def _admit(self, positions: np.ndarray) -> None:
+        # An answer that the others already predict has a weight near zero, and is missed least.
+        if (excess := self._count + len(positions) - len(self._teachers)) > 0:
+            self._dismiss(np.argsort(np.abs(self._solve()))[:excess])
+
+        slots = slice(self._count, self._count + len(positions))
+        self._count = slots.stop
+        self._teachers[slots] = positions
+        self._rows[slots] = self.kernel(positions, slice(None))
+
+        against_teachers = self._rows[slots][:, self.teachers]
+        self._gram[slots, : self._count] = against_teachers
+        self._gram[: self._count, slots] = against_teachers.T
+        self._weights = None
+
+    def _dismiss(self, slots: np.ndarray) -> None:
+        for slot in np.sort(slots)[::-1]:
+            self._count -= 1
+            last = self._count
+            self._teachers[slot], self._rows[slot] = self._teachers[last], self._rows[last]
+            self._gram[slot] = self._gram[last]
+            self._gram[:, slot] = self._gram[:, last]
+        self._weights = None

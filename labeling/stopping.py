@@ -1,0 +1,16 @@
+"""When further looking is unlikely to pay."""
+
+from collections.abc import Iterable
+from itertools import takewhile
+
+LONG_DRY_RUN = 96
+
+
+def dry_run(answers_newest_first: Iterable[float]) -> int:
+    """How many items in a row nobody took for a match."""
+    return sum(1 for _ in takewhile(lambda answer: answer == 0, answers_newest_first))
+
+
+def suggests_stopping(dry_run: int) -> bool:
+    """A hint, and no claim about recall: ranked votes are a biased sample."""
+    return dry_run >= LONG_DRY_RUN

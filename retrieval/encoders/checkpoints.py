@@ -1,0 +1,107 @@
+"""Finds a model by hub name or folder, and identifies it by its content."""
+
+import hashlib
+import json
+import os
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from retrieval.errors import InputError
+
+DEFAULT_MODEL = "google/siglip2-base-patch16-256"
+FAMILIES = ("clip", "siglip", "siglip2")
+WANTED_FILES = ["model*.safetensors", "*.json", "*.model", "merges.txt"]
+
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    name: str
+    folder: Path
+    version: str  # a hash of the weights and the config, alike for a download and a copy of it
+    dimensions: int
+
+    def goes_by(self, name: str) -> bool:
+        """Whether `name` is this model's. A folder answers to the last part of a hub name."""
+        ours, theirs = (text.partition("@")[0].rstrip("/").lower() for text in (self.name, name))
+        either_is_a_folder = Path(ours).is_absolute() or Path(theirs).is_absolute()
+        return ours == theirs or (either_is_a_folder and Path(ours).name == Path(theirs).name)
+
+
+@cache
+def find_checkpoint(name: str) -> Checkpoint:
+    """`name` is a folder, a hub name, or `NAME@REVISION`. The hub is asked only for what is not on disk."""
+    is_folder = Path(name).is_dir() or Path(name).is_absolute()
+    folder = Path(name) if is_folder else _download(name)
+    try:
+        config = json.loads((folder / "config.json").read_bytes())
+    except (OSError, ValueError) as error:
+        raise InputError(f"{name} is not a model: it has no readable config.json.") from error
+
+    family = config.get("model_type")
+    if family not in FAMILIES:
+        raise InputError(f"{name} is a {family} model. The encoder must be a CLIP or SigLIP checkpoint.")
+    if not _has_weights(folder):
+        raise InputError(
+            f"{name} has no safetensors weights, and pickled ones can run code. "
+            "Name a revision that has them, as NAME@REVISION, or a converted folder."
+        )
+
+    width = config.get("vision_config", {}).get("hidden_size", 768)
+    dimensions = config.get("projection_dim", 512) if family == "clip" else width
+    return Checkpoint(name, folder, _version(folder), dimensions)
+
+
+def cache_folder(purpose: str) -> Path:
+    """Beside the hub's downloads, so that every home on a machine shares one copy."""
+    from huggingface_hub import cached_assets_path
+
+    return cached_assets_path("terrasift", subfolder=purpose)
+
+
+def _download(name: str) -> Path:
+    from huggingface_hub import snapshot_download, try_to_load_from_cache
+
+    repository, _, revision = name.partition("@")
+    try:
+        config = try_to_load_from_cache(repository, "config.json", revision=revision or None)
+        if isinstance(config, str) and _is_whole(Path(config).parent):
+            return Path(config).parent
+        return Path(snapshot_download(repository, revision=revision or None, allow_patterns=WANTED_FILES))
+    except Exception as error:  # The hub client passes on its HTTP library's errors as well as its own.
+        raise InputError(
+            f"Cannot fetch the model {name} ({type(error).__name__}). Check the name and the connection, "
+            "set HF_ENDPOINT to a mirror, or set TERRASIFT_ENCODER to a folder that holds the model."
+        ) from error
+
+
+def _is_whole(folder: Path) -> bool:
+    """A download that was interrupted leaves some of the files."""
+    has_vocabulary = any((folder / name).exists() for name in ("tokenizer.json", "spiece.model", "merges.txt"))
+    has_settings = all((folder / name).exists() for name in ("preprocessor_config.json", "tokenizer_config.json"))
+    return has_vocabulary and has_settings and _has_weights(folder)
+
+
+def _has_weights(folder: Path) -> bool:
+    shards = folder / "model.safetensors.index.json"
+    names = json.loads(shards.read_bytes())["weight_map"].values() if shards.exists() else ["model.safetensors"]
+    return all((folder / name).exists() for name in set(names))
+
+
+def _version(folder: Path) -> str:
+    files = [folder / "config.json", *sorted(folder.glob("model*.safetensors"))]
+    stamps = [(str(file.resolve()), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+    memo = cache_folder("versions") / hashlib.sha256(repr(stamps).encode()).hexdigest()
+    if memo.exists() and (version := memo.read_text()):
+        return version
+
+    whole = hashlib.sha256()
+    for file in files:
+        with file.open("rb") as stream:
+            whole.update(hashlib.file_digest(stream, "sha256").digest())
+
+    version = whole.hexdigest()[:24]
+    memo.write_text(version)
+    return version

@@ -1,0 +1,128 @@
+"""The encoder as the rest of the product sees it, on the backend that suits the machine."""
+
+import os
+import shutil
+import subprocess
+import sys
+import threading
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+from filelock import FileLock
+from PIL import Image
+
+from retrieval.encoders.checkpoints import Checkpoint, cache_folder
+from retrieval.encoders.inputs import InputSpec, TextReader
+from retrieval.encoders.prompts import as_prompt
+from retrieval.errors import InputError
+from retrieval.vectors import normalise
+
+CONVERSION_FORMAT = 1  # raise it when conversion.py writes something else
+
+_loading = threading.Lock()
+
+
+class Backend(Protocol):
+    @property
+    def batch_size(self) -> int: ...
+
+    def run_images(self, pixels: np.ndarray) -> np.ndarray: ...
+
+    def run_text(self, ids: np.ndarray) -> np.ndarray: ...
+
+
+class Encoder:
+    """Safe to share between threads."""
+
+    def __init__(self, folder: Path, backend: Backend) -> None:
+        self._folder = folder
+        self._backend = backend
+        self._spec = InputSpec.load(folder)
+
+    @property
+    def batch_size(self) -> int:
+        """How many images at a time keep the hardware busy."""
+        return self._backend.batch_size
+
+    @property
+    def decode_side(self) -> int:
+        """Decoding to less than this would change the vector."""
+        return 2 * self._spec.side
+
+    def pixels(self, image: Image.Image) -> np.ndarray:
+        return self._spec.pixels(image)
+
+    def encode_pixels(self, pixels: list[np.ndarray]) -> np.ndarray:
+        return normalise(self._backend.run_images(np.stack(pixels)))
+
+    def encode_text(self, text: str) -> np.ndarray:
+        return normalise(self._backend.run_text(self._reader.read(as_prompt(text)).ids))
+
+    def cuts(self, text: str) -> bool:
+        """Whether the end of `text` lies beyond what the model reads."""
+        return self._reader.read(as_prompt(text)).was_cut
+
+    @cached_property
+    def _reader(self) -> TextReader:
+        return TextReader(self._folder, self._spec)
+
+
+def load_encoder(checkpoint: Checkpoint) -> Encoder:
+    """One for each checkpoint and process."""
+    with _loading:
+        return _load(checkpoint, pick_device())
+
+
+@cache
+def pick_device() -> str:
+    """TERRASIFT_DEVICE, or else a GPU if there is one. torch is not imported on a machine with no GPU driver."""
+    if chosen := os.environ.get("TERRASIFT_DEVICE"):
+        return chosen
+    if not (shutil.which("nvidia-smi") or shutil.which("rocm-smi")):
+        return "cpu"
+
+    import torch
+
+    return "cuda" if torch.cuda.is_available() else "cpu"
+
+
+def converted(checkpoint: Checkpoint, device: str) -> Path:
+    """The folder that conversion.py wrote for this checkpoint, made on first use."""
+    kind = "openvino" if device == "cpu" else "torch"
+    folder = cache_folder("converted") / f"{checkpoint.version}-{kind}-{CONVERSION_FORMAT}"
+    with FileLock(folder.with_suffix(".lock")):
+        if not folder.exists():
+            print(f"Preparing {checkpoint.name} for this machine. This happens once.", file=sys.stderr, flush=True)
+            _convert(checkpoint, folder, device)
+    return folder
+
+
+@cache
+def _load(checkpoint: Checkpoint, device: str) -> Encoder:
+    folder = converted(checkpoint, device)
+    if device == "cpu":
+        from retrieval.encoders.openvino_backend import OpenVinoBackend
+
+        return Encoder(folder, OpenVinoBackend(folder))
+
+    from retrieval.encoders.torch_backend import TorchBackend
+
+    return Encoder(folder, TorchBackend(checkpoint.folder, device))
+
+
+def _convert(checkpoint: Checkpoint, folder: Path, device: str) -> None:
+    # Named for this process: the converter of one that was killed may still be writing.
+    for abandoned in folder.parent.glob(f"{folder.name}.*.partial"):
+        shutil.rmtree(abandoned, ignore_errors=True)
+    partial = folder.with_suffix(f".{os.getpid()}.partial")
+    partial.mkdir()
+
+    command = [sys.executable, "-m", "retrieval.encoders.conversion", str(checkpoint.folder), str(partial), device]
+    done = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True, errors="replace")
+    if done.returncode:
+        shutil.rmtree(partial)
+        cause = done.stderr.strip().rpartition("\n")[2] or f"exit code {done.returncode}"
+        raise InputError(f"Cannot prepare the model {checkpoint.name}: {cause}")
+    partial.rename(folder)

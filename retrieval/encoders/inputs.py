@@ -1,0 +1,63 @@
+"""Prepares pictures and texts as a checkpoint's own processor does, without importing torch."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from PIL import Image
+from tokenizers import Tokenizer
+
+
+@dataclass(frozen=True)
+class InputSpec:
+    side: int  # of the square that the model sees
+    shortest_edge: int | None  # resize to this and crop the middle, or else squeeze into the square
+    resample: int
+    text_length: int
+    padding_token: int
+
+    def save(self, folder: Path) -> None:
+        (folder / "inputs.json").write_text(json.dumps(asdict(self)))
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        return cls(**json.loads((folder / "inputs.json").read_text()))
+
+    def pixels(self, image: Image.Image) -> np.ndarray:
+        """Bytes of shape (side, side, 3). Scaling and normalising are part of the image tower."""
+        square = (self.side, self.side)
+        if self.shortest_edge is None:
+            return np.asarray(image.resize(square, self.resample))
+
+        # Resize only the part that the crop keeps: a long strip would otherwise swell without bound.
+        width, height = (int(self.shortest_edge * edge / min(image.size)) for edge in image.size)
+        left, top = max(0, width - self.side) // 2, max(0, height - self.side) // 2
+        right, bottom = min(width, left + self.side), min(height, top + self.side)
+        box = (
+            left * image.width / width,
+            top * image.height / height,
+            right * image.width / width,
+            bottom * image.height / height,
+        )
+        return np.asarray(image.resize(square, self.resample, box))
+
+
+@dataclass(frozen=True)
+class Tokens:
+    ids: np.ndarray
+    was_cut: bool
+
+
+class TextReader:
+    """Pads to the full length, since SigLIP pools the last position and was trained with no attention mask."""
+
+    def __init__(self, folder: Path, spec: InputSpec) -> None:
+        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._tokenizer.enable_truncation(spec.text_length)
+        self._tokenizer.enable_padding(length=spec.text_length, pad_id=spec.padding_token)
+
+    def read(self, text: str) -> Tokens:
+        encoding = self._tokenizer.encode(text)
+        return Tokens(np.array(encoding.ids, dtype=np.int64), bool(encoding.overflowing))

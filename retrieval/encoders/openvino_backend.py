@@ -1,0 +1,57 @@
+"""Runs the converted towers in OpenVINO: the path for a CPU. It uses bfloat16 where the CPU has it."""
+
+import threading
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from retrieval.encoders.quiet_openvino import openvino
+
+IMAGES_PER_STREAM = 8
+
+
+class OpenVinoBackend:
+    """Each tower is loaded when first used: a web server seldom sees an image, and an ingest never a text."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._image_lock = threading.RLock()
+        self._text_lock = threading.Lock()
+
+    @property
+    def batch_size(self) -> int:
+        with self._image_lock:
+            return IMAGES_PER_STREAM * max(2, len(self._image_streams))
+
+    def run_images(self, pixels: np.ndarray) -> np.ndarray:
+        vectors: dict[int, np.ndarray] = {}
+
+        def keep(request: Any, position: int) -> None:
+            vectors[position] = request.get_output_tensor(0).data[0].copy()
+
+        with self._image_lock:
+            self._image_streams.set_callback(keep)
+            for position, image in enumerate(pixels):
+                self._image_streams.start_async(image[None], position)
+            self._image_streams.wait_all()
+        return np.stack([vectors[position] for position in range(len(pixels))])
+
+    def run_text(self, ids: np.ndarray) -> np.ndarray:
+        rows = np.load(self._folder / "tokens.npy", mmap_mode="r")[ids]
+        with self._text_lock:
+            return self._text_request.infer([ids[None], rows[None]])[0][0]
+
+    @cached_property
+    def _image_streams(self) -> Any:
+        return openvino.AsyncInferQueue(self._compile("image.xml", "THROUGHPUT"))
+
+    @cached_property
+    def _text_request(self) -> Any:
+        return self._compile("text.xml", "LATENCY").create_infer_request()
+
+    def _compile(self, name: str, hint: str) -> Any:
+        # Threads pinned to cores could not step aside for the web server.
+        settings = {"PERFORMANCE_HINT": hint, "ENABLE_CPU_PINNING": False}
+        return openvino.Core().compile_model(self._folder / name, "CPU", settings)

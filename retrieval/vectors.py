@@ -1,0 +1,57 @@
+"""The file that holds a set of vectors: rows of little-endian float16, and nothing else."""
+
+import os
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from retrieval.errors import InputError
+
+STORED = np.dtype("<f2")
+
+
+def normalise(vectors: np.ndarray) -> np.ndarray:
+    vectors = vectors.astype(np.float32, copy=False)
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+
+
+def checksum(vector: np.ndarray) -> int:
+    return zlib.crc32(vector.astype(STORED).tobytes())
+
+
+@dataclass(frozen=True)
+class VectorFile:
+    """The caller keeps the count of rows. What lies beyond it is left from a write that was cut short."""
+
+    path: Path
+    dimensions: int
+
+    def write(self, start: int, vectors: np.ndarray) -> None:
+        """Returns once the rows are on the disk."""
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        self.path.touch()
+        self._check_holds(start)
+
+        with self.path.open("r+b") as file:
+            file.seek(start * self._row_bytes)
+            file.write(vectors.astype(STORED).tobytes())
+            file.flush()
+            os.fsync(file.fileno())
+
+    def rows(self, count: int) -> np.ndarray:
+        """The first `count` rows, mapped and not read."""
+        if not count:
+            return np.empty((0, self.dimensions), STORED)
+
+        self._check_holds(count)
+        return np.memmap(self.path, STORED, "r", shape=(count, self.dimensions))
+
+    def _check_holds(self, count: int) -> None:
+        if not self.path.exists() or self.path.stat().st_size < count * self._row_bytes:
+            raise InputError(f"The vector file {self.path.name} is missing or cut short. Restore it from a backup.")
+
+    @property
+    def _row_bytes(self) -> int:
+        return self.dimensions * STORED.itemsize

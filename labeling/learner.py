@@ -41,7 +41,7 @@ class Learner:
         self._teachers = np.zeros(slots, dtype=np.int64)
         self._rows = np.zeros((slots, size), dtype=np.float32)
         self._gram = np.zeros((slots, slots), dtype=np.float32)
-        self._weights: np.ndarray | None = None
+        self._beliefs: np.ndarray | None = None
 
     @property
     def teachers(self) -> np.ndarray:
@@ -52,6 +52,7 @@ class Learner:
         if not answers:
             return
 
+        self._beliefs = None
         positions = np.fromiter(answers, dtype=np.int64)
         self.answers[positions] = np.array(list(answers.values()), dtype=np.float32)
         self._dismiss(np.flatnonzero(np.isnan(self.answers[self.teachers])))
@@ -63,7 +64,9 @@ class Learner:
 
     def beliefs(self) -> np.ndarray:
         """Near 1 for a likely match and near 0 for an unlikely one. They rank; they are not probabilities."""
-        return self._prior_mean() + self._solve() @ self._rows[: self._count] + self._other_queries_say()
+        if self._beliefs is None:
+            self._beliefs = self._prior_mean() + self._weights() @ self._rows[: self._count] + self._other_queries_say()
+        return self._beliefs
 
     def novelty(self) -> np.ndarray:
         """From 0 to 1: how unlike every teacher an item is."""
@@ -75,18 +78,16 @@ class Learner:
     def _prior_mean(self) -> np.ndarray:
         return PRIOR_WEIGHT * self.pool.prior / (1 + self._count / PRIOR_HALVES_AFTER)
 
-    def _solve(self) -> np.ndarray:
+    def _weights(self) -> np.ndarray:
         if not self._count:
             return np.zeros(0, dtype=np.float32)
 
-        if self._weights is None:
-            gram = self._gram[: self._count, : self._count].copy()
-            gram[np.diag_indices_from(gram)] += NOISE
-            factor = linalg.cho_factor(gram.T, lower=True, overwrite_a=True, check_finite=False)
+        gram = self._gram[: self._count, : self._count].copy()
+        gram[np.diag_indices_from(gram)] += NOISE
+        factor = linalg.cho_factor(gram.T, lower=True, overwrite_a=True, check_finite=False)
 
-            surprise = (self.answers - self._prior_mean())[self.teachers].astype(np.float32)
-            self._weights = linalg.cho_solve(factor, surprise, check_finite=False)
-        return self._weights
+        surprise = (self.answers - self._prior_mean())[self.teachers].astype(np.float32)
+        return linalg.cho_solve(factor, surprise, check_finite=False)
 
     def _other_queries_say(self) -> np.ndarray:
         """Sinks another query's matches once the answers show that they seldom match this one.
@@ -106,7 +107,7 @@ class Learner:
     def _admit(self, positions: np.ndarray) -> None:
         # An answer that the others already predict has a weight near zero, and is missed least.
         if (excess := self._count + len(positions) - len(self._teachers)) > 0:
-            self._dismiss(np.argsort(np.abs(self._solve()))[:excess])
+            self._dismiss(np.argsort(np.abs(self._weights()))[:excess])
 
         slots = slice(self._count, self._count + len(positions))
         self._count = slots.stop
@@ -116,7 +117,6 @@ class Learner:
         against_teachers = self._rows[slots][:, self.teachers]
         self._gram[slots, : self._count] = against_teachers
         self._gram[: self._count, slots] = against_teachers.T
-        self._weights = None
 
     def _dismiss(self, slots: np.ndarray) -> None:
         for slot in np.sort(slots)[::-1]:
@@ -125,4 +125,3 @@ class Learner:
             self._teachers[slot], self._rows[slot] = self._teachers[last], self._rows[last]
             self._gram[slot] = self._gram[last]
             self._gram[:, slot] = self._gram[:, last]
-        self._weights = None

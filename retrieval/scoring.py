@@ -27,8 +27,7 @@ def standing(vectors: np.ndarray, probe: np.ndarray, sample: np.ndarray) -> np.n
 
     Raw cosines cannot be mixed: a text's are near 0.1, and an example image's near 0.8.
     """
-    usual = sample @ probe
-    return (vectors @ probe - usual.mean()) / max(float(usual.std()), LEAST_SPREAD)
+    return (vectors @ probe - (sample @ probe).mean()) / _spread(probe, sample)
 
 
 def score(vectors: np.ndarray, probes: Mapping[str, np.ndarray], sample: np.ndarray) -> Scores:
@@ -38,8 +37,7 @@ def score(vectors: np.ndarray, probes: Mapping[str, np.ndarray], sample: np.ndar
 
 def joint_probe(probes: Mapping[str, np.ndarray], sample: np.ndarray) -> np.ndarray:
     """One vector that ranks by the sum of the probes' standings."""
-    scaled = [probe / max(float((sample @ probe).std()), LEAST_SPREAD) for probe in probes.values()]
-    return normalise(np.sum(scaled, axis=0))
+    return normalise(np.sum([probe / _spread(probe, sample) for probe in probes.values()], axis=0))
 
 
 def pull_of_keys(probe: np.ndarray, keys: np.ndarray, sample: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -60,6 +58,10 @@ def pull_of_keys(probe: np.ndarray, keys: np.ndarray, sample: np.ndarray) -> tup
 def with_labels(scores: Scores, pull: np.ndarray, match: np.ndarray) -> Scores:
     """Adds the part that draws matches towards 1 and rejected items towards 0."""
     return Scores({**scores.parts, "labels": LABEL_WEIGHT * pull * (match - scores.total)})
+
+
+def _spread(probe: np.ndarray, sample: np.ndarray) -> float:
+    return max(float((sample @ probe).std()), LEAST_SPREAD) if len(sample) else LEAST_SPREAD
 
 
 def _squash(deviations: np.ndarray) -> np.ndarray:

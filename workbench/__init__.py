@@ -1,0 +1,1 @@
+"""The Django project that stores and serves the two cores."""

@@ -1,0 +1,1 @@
+"""Queries, their queues, and the votes that become labels."""

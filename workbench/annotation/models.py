@@ -1,0 +1,103 @@
+from django.db import models
+from django.db.models import Q
+
+from workbench.catalog.models import Item
+from workbench.projects.models import Person, Project
+from workbench.search.models import Example, Key
+
+
+class Query(models.Model):
+    class Goal(models.TextChoices):
+        FIND = "find"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="queries")
+    text = models.TextField()
+    like = models.ManyToManyField(Item, related_name="+")
+    examples = models.ManyToManyField(Example, related_name="+")
+    guideline = models.TextField(default="")
+    goal = models.CharField(max_length=16, choices=Goal, default=Goal.FIND)
+    overlap = models.PositiveSmallIntegerField(null=True)
+    key = models.OneToOneField(Key, models.PROTECT, related_name="+")
+    # Counts the changes to its tallies, so that a learner can read only what is new to it.
+    revision = models.BigIntegerField(default=0)
+    author = models.ForeignKey(Person, models.PROTECT, related_name="+")
+    created = models.DateTimeField(auto_now_add=True)
+
+
+class Verdict(models.TextChoices):
+    YES = "yes"
+    NO = "no"
+    UNSURE = "unsure"
+    WITHDRAWN = "withdrawn"  # takes back an earlier vote
+
+
+class Task(models.Model):
+    """One item lent to one person for one query."""
+
+    query = models.ForeignKey(Query, models.CASCADE, related_name="tasks", db_index=False)
+    item = models.ForeignKey(Item, models.PROTECT, related_name="+", db_index=False)
+    person = models.ForeignKey(Person, models.PROTECT, related_name="+", db_index=False)
+    reason = models.CharField(max_length=16)
+    lease_ends = models.DateTimeField()
+    # Of the vote that stands. The verdict is empty before the first vote, and after one is withdrawn.
+    verdict = models.CharField(max_length=16, default="")
+    seq = models.BigIntegerField(default=-1)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["query", "item", "person"], name="one_task_for_a_person")]
+        indexes = [
+            models.Index(fields=["query", "lease_ends"], condition=Q(verdict=""), name="tasks_held"),
+            models.Index(fields=["query", "person", "id"], name="tasks_of_a_person"),
+        ]
+
+
+class Vote(models.Model):
+    """Only ever added. Of a task's votes the highest `seq` stands, and among equals the first to arrive."""
+
+    task = models.ForeignKey(Task, models.PROTECT, related_name="votes", db_index=False)
+    verdict = models.CharField(max_length=16, choices=Verdict)
+    seq = models.BigIntegerField()
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["task", "seq", "verdict"], name="a_vote_sent_again_is_one")]
+
+
+class Tally(models.Model):
+    """Where an item stands in a query. Everything from `match` on follows from the fields above it."""
+
+    query = models.ForeignKey(Query, models.CASCADE, related_name="tallies", db_index=False)
+    item = models.ForeignKey(Item, models.PROTECT, related_name="tallies")
+    revision = models.BigIntegerField()
+    yes = models.IntegerField(default=0)
+    no = models.IntegerField(default=0)
+    ruling = models.BooleanField(null=True)
+    checked = models.BooleanField(default=False)  # drawn for a second opinion
+
+    match = models.BooleanField(null=True)
+    source = models.CharField(max_length=16, default="")
+    disputed = models.BooleanField(default=False)
+    missing = models.IntegerField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["query", "item"], name="one_tally_for_an_item")]
+        indexes = [
+            models.Index(fields=["query", "id"], name="tallies_in_order"),
+            models.Index(fields=["query", "revision"], name="tallies_new_to_the_learner"),
+            models.Index(fields=["query", "id"], condition=Q(missing__gt=0), name="tallies_waiting_for_votes"),
+            models.Index(fields=["query", "id"], condition=Q(disputed=True), name="tallies_in_dispute"),
+        ]
+
+
+class Labels(models.Manager["Label"]):
+    def get_queryset(self) -> models.QuerySet["Label"]:
+        return super().get_queryset().filter(match__isnull=False)
+
+
+class Label(Tally):
+    """A tally that has a standing answer."""
+
+    objects = Labels()
+
+    class Meta:
+        proxy = True

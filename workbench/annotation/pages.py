@@ -1,0 +1,60 @@
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from workbench.annotation.models import Verdict
+from workbench.annotation.progress import with_team_counts
+from workbench.annotation.queries import create_query, query_for, set_guideline
+from workbench.annotation.serializers import GuidelineInput, QueryInput
+from workbench.inputs import validated
+from workbench.paging import newest_first
+from workbench.projects.access import person_of, project_for, role_of
+from workbench.projects.models import Role
+
+ANSWERS = (Verdict.YES, Verdict.NO, Verdict.UNSURE)
+
+
+def queries(request: HttpRequest, project: str) -> HttpResponse:
+    found = project_for(request, project, Role.ANNOTATOR)
+    is_annotator = role_of(person_of(request), found.id) == Role.ANNOTATOR
+    rows = found.queries.all() if is_annotator else with_team_counts(found)
+    return render(request, "annotation/queries.html", {"project": found, "queries": rows.order_by("-id")})
+
+
+@require_POST
+def label_these(request: HttpRequest, project: str) -> HttpResponse:
+    """Asking for the same thing twice goes on with the first query, so that a team's work is not split."""
+    found = project_for(request, project, Role.EXPERT)
+    asked = validated(QueryInput, request.POST)
+
+    alike = found.queries.filter(text__iexact=asked["text"], overlap=asked["overlap"], like=None, examples=None)
+    if asked["guideline"]:
+        alike = alike.filter(guideline=asked["guideline"])
+    query = None if asked["like"] or asked["examples"] else alike.order_by("id").first()
+
+    query = query or create_query(project=found, author=person_of(request), **asked)
+    return redirect("label", query.id)
+
+
+def label(request: HttpRequest, query: int) -> HttpResponse:
+    found = query_for(request, query, Role.ANNOTATOR)
+    context = {"project": found.project, "query": found, "like": found.like.select_related("chip__scene")}
+    return render(request, "annotation/label.html", context)
+
+
+@require_POST
+def guideline(request: HttpRequest, query: int) -> HttpResponse:
+    found = query_for(request, query, Role.EXPERT)
+    set_guideline(found, **validated(GuidelineInput, request.POST))
+    messages.success(request, "The guideline is saved.")
+    return redirect("label", found.id)
+
+
+def history(request: HttpRequest, query: int) -> HttpResponse:
+    found = query_for(request, query, Role.ANNOTATOR)
+    shown = [verdict for verdict in ANSWERS if request.GET.get("show") == verdict] or ANSWERS
+
+    tasks = found.tasks.filter(person=person_of(request), verdict__in=shown).select_related("item__chip__scene")
+    context = {"project": found.project, "query": found, "page": newest_first(request, tasks), "answers": ANSWERS}
+    return render(request, "annotation/history.html", context)

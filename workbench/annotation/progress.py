@@ -1,0 +1,42 @@
+"""How a query is going."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from django.db.models import Count, Q, QuerySet
+
+from labeling.stopping import LONG_DRY_RUN, suggests_stopping
+from workbench.annotation.models import Query, Verdict
+from workbench.annotation.tallies import current_dry_run
+from workbench.projects.models import Person, Project
+
+CURVE_POINTS = 60
+
+
+@dataclass(frozen=True)
+class OwnProgress:
+    """A person's own counts. The team's would tell them how others had voted."""
+
+    seen: int
+    found: int
+    curve: list[list[int]]
+    dry_run: int
+    suggests_stopping: bool
+
+
+def own_progress(*, query: Query, person: Person) -> OwnProgress:
+    verdicts = query.tasks.filter(person=person).exclude(verdict="").order_by("id").values_list("verdict", flat=True)
+    found = np.cumsum([False, *(verdict == Verdict.YES for verdict in verdicts)])
+    seen = np.unique(np.linspace(0, len(found) - 1, CURVE_POINTS, dtype=int))
+
+    dry_run = current_dry_run(query, at_most=10 * LONG_DRY_RUN)
+    curve = np.column_stack([seen, found[seen]]).tolist()
+    return OwnProgress(len(found) - 1, int(found[-1]), curve, dry_run, suggests_stopping(dry_run))
+
+
+def with_team_counts(project: Project) -> QuerySet[Query]:
+    return project.queries.annotate(
+        seen=Count("tallies"),
+        matches=Count("tallies", filter=Q(tallies__match=True)),
+        disputes=Count("tallies", filter=Q(tallies__disputed=True)),
+    )

@@ -1,0 +1,149 @@
+"""Keeps a learner for each query in use, level with its votes and on a fresh pool."""
+
+import logging
+import threading
+import time
+from collections import OrderedDict
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from uuid import UUID
+
+import numpy as np
+from django.db import connection
+
+from labeling.consensus import answer
+from labeling.learner import Learner
+from workbench.annotation.models import Query
+from workbench.annotation.pools import POOL_SIZE, PublishedPool, read_pool
+from workbench.annotation.tasks import score_pool
+
+logger = logging.getLogger(__name__)
+
+QUEUES_KEPT = 16
+ANSWERS_BETWEEN_POOLS = 96
+SECONDS_BETWEEN_POOLS = 3
+MAX_POOL_AGE_SECONDS = 600  # other queries' labels reach the learner with a new pool
+SMALL_POOL = 200
+
+refresher = ThreadPoolExecutor(1, thread_name_prefix="pools")
+_queues: OrderedDict[tuple[UUID, int], "Queue"] = OrderedDict()
+_queues_lock = threading.Lock()
+
+
+class Queue:
+    """One pool and its learner. Hold `lock` to use them."""
+
+    def __init__(self, published: PublishedPool) -> None:
+        self.published = published
+        self.learner = Learner(published.pool)
+        self.tallied = np.zeros(len(published.items), dtype=bool)
+        self.lock = threading.Lock()
+        self.is_being_replaced = False
+        self._revision = 0
+        self._new_answers = 0
+        self._missed_an_answer = False
+
+    def catch_up(self, query: Query) -> None:
+        """Reads only the tallies that have changed since the last time."""
+        if query.revision <= self._revision:
+            return
+
+        changed = query.tallies.filter(revision__gt=self._revision).order_by("revision")
+        rows = list(changed.values_list("item_id", "revision", "yes", "no", "ruling"))
+        positions = self.positions(item for item, *_ in rows)
+
+        answers = {}
+        for item, revision, yes, no, ruling in rows:
+            is_new = revision > self.published.revision
+            self._revision = revision
+            self._new_answers += is_new
+            if item in positions:
+                answers[positions[item]] = answer(yes=yes, no=no, ruling=ruling)
+            else:
+                self._missed_an_answer |= is_new
+
+        self.tallied[list(answers)] = True
+        self.learner.learn(answers)
+
+    def positions(self, items: Iterable[int]) -> dict[int, int]:
+        """Where those of the items that are in the pool stand in it."""
+        found, _, positions = np.intersect1d(np.fromiter(items, np.int64), self.published.items, return_indices=True)
+        return dict(zip(found.tolist(), positions.tolist(), strict=True))
+
+    def has_every_item(self, query: Query) -> bool:
+        return self.published.is_whole and not self.has_missed_items(query)
+
+    def has_missed_items(self, query: Query) -> bool:
+        return self.published.item_count < query.project.vector_set.item_count
+
+    def is_stale(self, query: Query) -> bool:
+        age = time.time() - self.published.time
+        has_moved_on = not self.published.is_whole and self._new_answers >= ANSWERS_BETWEEN_POOLS
+        is_behind = self.has_missed_items(query) or self._missed_an_answer
+        return has_moved_on or age > (SECONDS_BETWEEN_POOLS if is_behind else MAX_POOL_AGE_SECONDS)
+
+    def worth_keeping(self) -> tuple[list[int], list[int]]:
+        """The items that teach the learner, and the open ones that it rates highest."""
+        with self.lock:
+            ranked = np.argsort(-self.learner.beliefs())
+            leads = ranked[~self.tallied[ranked]][: POOL_SIZE // 4]
+            return self.published.items[self.learner.teachers].tolist(), self.published.items[leads].tolist()
+
+
+def queue_of(query: Query) -> Queue:
+    """A stale pool serves on while the next is made. Only one so small that it is quick to remake is waited for."""
+    with _queues_lock:
+        queue = _queues.get(_key(query))
+
+    queue = _keep(query, queue) if queue else _load(query) or renew(query, None)
+    if queue.has_missed_items(query) and len(queue.tallied) < SMALL_POOL:
+        return renew(query, queue)
+
+    if queue.is_stale(query) and not queue.is_being_replaced:
+        queue.is_being_replaced = True
+        refresher.submit(_renew_in_background, query.id, queue)
+    return queue
+
+
+def renew(query: Query, old: Queue | None) -> Queue:
+    teachers, leads = old.worth_keeping() if old else ([], [])
+    score_pool(query.id, teachers=teachers, leads=leads)
+
+    queue = _load(query)
+    if queue is None:
+        raise OSError(f"The pool of query {query.id} cannot be read back.")
+    return queue
+
+
+def _renew_in_background(query_id: int, old: Queue) -> None:
+    try:
+        renew(Query.objects.select_related("project__vector_set").get(id=query_id), old)
+    except Exception:
+        logger.exception("The pool of query %s was not renewed", query_id)
+        old.is_being_replaced = False
+    finally:
+        connection.close()
+
+
+def _load(query: Query) -> Queue | None:
+    published = read_pool(query)
+    if published is None:
+        return None
+
+    queue = Queue(published)
+    queue.catch_up(query)
+    return _keep(query, queue)
+
+
+def _keep(query: Query, queue: Queue) -> Queue:
+    """Returns the query's newest queue, which another thread may have made."""
+    with _queues_lock:
+        known = _queues.pop(_key(query), queue)
+        newest = _queues[_key(query)] = max(known, queue, key=lambda one: one.published.time)
+        if len(_queues) > QUEUES_KEPT:
+            _queues.popitem(last=False)
+    return newest
+
+
+def _key(query: Query) -> tuple[UUID, int]:
+    return query.project.vector_set.uid, query.id

@@ -1,0 +1,44 @@
+"""Derives tallies, and so labels and disputes, from votes and rulings."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+
+from labeling.consensus import answer, settle
+from labeling.stopping import dry_run
+from workbench.annotation.models import Query, Tally, Verdict
+from workbench.search.keys import set_labels
+
+STORED = ["revision", "yes", "no", "ruling", "checked", "match", "source", "disputed", "missing"]
+
+
+def tallies_of(query: Query, items: Collection[int]) -> dict[int, Tally]:
+    """By item id. An item that has none gets one that is not saved yet."""
+    stored = {tally.item_id: tally for tally in query.tallies.filter(item_id__in=items)}
+    return {item: stored.get(item) or Tally(query=query, item_id=item) for item in items}
+
+
+def recount(query: Query, tallies: Collection[Tally]) -> None:
+    """Saves these tallies as their votes now stand. The caller holds the query's lock."""
+    verdicts = query.tasks.filter(item_id__in=[tally.item_id for tally in tallies]).values_list("item_id", "verdict")
+    derive(query, tallies, Counter(verdicts))
+
+    query.revision += 1
+    query.save(update_fields=["revision"])
+    for tally in tallies:
+        tally.revision, tally.pk = query.revision, None
+
+    Tally.objects.bulk_create(tallies, update_conflicts=True, unique_fields=["query", "item"], update_fields=STORED)
+    set_labels(query.key_id, {tally.item_id: tally.match for tally in tallies})
+
+
+def derive(query: Query, tallies: Iterable[Tally], verdicts: Counter[tuple[int, str]]) -> None:
+    for tally in tallies:
+        tally.yes, tally.no = verdicts[tally.item_id, Verdict.YES], verdicts[tally.item_id, Verdict.NO]
+        outcome = settle(yes=tally.yes, no=tally.no, ruling=tally.ruling, overlap=query.overlap, checked=tally.checked)
+        tally.match, tally.source = outcome.match, outcome.source or ""
+        tally.disputed, tally.missing = outcome.disputed, outcome.missing
+
+
+def current_dry_run(query: Query, *, at_most: int) -> int:
+    answered = query.tallies.exclude(yes=0, no=0, ruling=None).order_by("-id").values_list("yes", "no", "ruling")
+    return dry_run(answer(yes=yes, no=no, ruling=ruling) or 0 for yes, no, ruling in answered[:at_most])

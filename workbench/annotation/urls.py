@@ -1,0 +1,22 @@
+from django.urls import path
+
+from workbench.annotation import api, pages
+
+page_routes = [
+    path("projects/<str:project>/label/", pages.queries, name="queries"),
+    path("projects/<str:project>/label/new/", pages.label_these, name="label-these"),
+    path("queries/<int:query>/", pages.label, name="label"),
+    path("queries/<int:query>/guideline/", pages.guideline, name="guideline"),
+    path("queries/<int:query>/history/", pages.history, name="history"),
+]
+
+api_routes = [
+    path("projects/<str:project>/queries/", api.Queries.as_view(), name="queries"),
+    path("queries/<int:query>/", api.OneQuery.as_view(), name="query"),
+    path("queries/<int:query>/claim/", api.Claim.as_view(), name="claim"),
+    path("queries/<int:query>/held/", api.Held.as_view(), name="held"),
+    path("queries/<int:query>/release/", api.Release.as_view(), name="release"),
+    path("queries/<int:query>/votes/", api.Votes.as_view(), name="votes"),
+    path("queries/<int:query>/progress/", api.Progress.as_view(), name="progress"),
+    path("queries/<int:query>/labels/", api.Labels.as_view(), name="labels"),
+]

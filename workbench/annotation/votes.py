@@ -1,0 +1,66 @@
+"""Stores votes."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from labeling.consensus import FIRST_VOTES_CHECKED, deserves_check
+from workbench.annotation.claims import lease_end
+from workbench.annotation.locks import locked
+from workbench.annotation.models import Query, Task, Verdict, Vote
+from workbench.annotation.tallies import recount, tallies_of
+from workbench.errors import Refusal
+from workbench.projects.models import Person
+
+
+@dataclass(frozen=True)
+class Ballot:
+    task: int
+    verdict: str
+    seq: int = 0
+
+
+def cast_votes(*, query: Query, person: Person, ballots: Sequence[Ballot]) -> list[Task]:
+    """All of them or none. A vote is kept even when its lease has lapsed. Returns the tasks as they now stand."""
+    with locked(query):
+        asked = {ballot.task for ballot in ballots}
+        # By id alone: with more conditions SQLite walks all of this person's tasks.
+        found = Task.objects.filter(id__in=asked)
+        tasks = {task.id: task for task in found if (task.query_id, task.person_id) == (query.id, person.id)}
+        if unknown := asked - set(tasks):
+            raise Refusal(f"Task {min(unknown)} is not one of yours in this query.", status=404)
+
+        votes = (Vote(task_id=ballot.task, verdict=ballot.verdict, seq=ballot.seq) for ballot in ballots)
+        Vote.objects.bulk_create(votes, ignore_conflicts=True)
+
+        if changed := supersede(tasks, ballots):
+            _apply(query, person, changed)
+    return list(tasks.values())
+
+
+def supersede(tasks: dict[int, Task], ballots: Iterable[Ballot]) -> list[Task]:
+    """Takes ballots in the order in which they came. Returns the tasks on which one of them now stands."""
+    changed = {}
+    for ballot in ballots:
+        task = tasks[ballot.task]
+        if ballot.seq > task.seq:
+            task.seq, task.verdict = ballot.seq, "" if ballot.verdict == Verdict.WITHDRAWN else ballot.verdict
+            changed[task.id] = task
+    return list(changed.values())
+
+
+def _apply(query: Query, person: Person, tasks: list[Task]) -> None:
+    tallies = tallies_of(query, [task.item_id for task in tasks])
+    if query.overlap is None:
+        earlier = query.tasks.filter(person=person).exclude(verdict="")[:FIRST_VOTES_CHECKED].count()
+        for tally in tallies.values():
+            if tally.pk is None:
+                tally.checked = deserves_check(earlier_votes=earlier, query=query.id, item=tally.item_id)
+                earlier += 1
+
+    for task in tasks:
+        if not task.verdict:
+            task.lease_ends = lease_end()
+    fields = ["verdict", "seq", "lease_ends"]
+    Task.objects.bulk_create(tasks, update_conflicts=True, unique_fields=["id"], update_fields=fields)
+
+    recount(query, list(tallies.values()))

@@ -1,0 +1,1 @@
+"""A project's imagery: files, scenes, chips, items and their vectors."""

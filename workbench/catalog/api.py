@@ -1,0 +1,83 @@
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from retrieval.errors import InputError
+from workbench.catalog.archives import checked_path, skipped_files, start_ingest
+from workbench.catalog.demo import start_demo
+from workbench.catalog.images import render_image
+from workbench.catalog.models import Item
+from workbench.catalog.serializers import FolderInput, ItemOutput, SkippedOutput, UploadInput, UploadOutput
+from workbench.catalog.uploads import ingest_uploads
+from workbench.downloads import DownloadView
+from workbench.errors import Refusal
+from workbench.inputs import validated
+from workbench.jobs.api import JobOutput
+from workbench.paging import ListView, paged_reply
+from workbench.projects.access import project_for, require, require_owner
+from workbench.projects.models import Role
+from workbench.projects.serializers import ProjectOutput
+
+
+class Ingest(APIView):
+    @extend_schema(request=FolderInput, responses={202: JobOutput})
+    def post(self, request: Request, project: str) -> Response:
+        """Ingests a folder or zip on the server. For the site's owner."""
+        found = project_for(request, project, Role.ADMIN)
+        require_owner(request)
+
+        path = checked_path(validated(FolderInput, request.data)["path"])
+        return Response(JobOutput(start_ingest(project=found, path=path)).data, status=202)
+
+
+class Uploads(APIView):
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(request=UploadInput, responses={202: UploadOutput})
+    def post(self, request: Request, project: str) -> Response:
+        """Ingests up to 200 uploaded images or zips. For admins."""
+        found = project_for(request, project, Role.ADMIN)
+        jobs = ingest_uploads(project=found, **validated(UploadInput, request.data))
+        return Response(UploadOutput({"jobs": jobs}).data, status=202)
+
+
+class Demo(APIView):
+    @extend_schema(request=None, responses={202: ProjectOutput})
+    def post(self, request: Request) -> Response:
+        """Makes a project of synthetic imagery. For the site's owner."""
+        require_owner(request)
+        return Response(ProjectOutput(start_demo()).data, status=202)
+
+
+class Items(ListView):
+    @extend_schema(responses=ItemOutput(many=True))
+    def get(self, request: Request, project: str) -> Response:
+        """The project's items. For experts."""
+        items = project_for(request, project, Role.EXPERT).items.select_related("chip__scene")
+        return paged_reply(request, items, ItemOutput)
+
+
+class Skipped(ListView):
+    @extend_schema(responses=SkippedOutput(many=True))
+    def get(self, request: Request, project: str) -> Response:
+        """The files that were not ingested, each with its cause. For admins."""
+        return paged_reply(request, skipped_files(project_for(request, project, Role.ADMIN)), SkippedOutput)
+
+
+class Image(DownloadView):
+    @extend_schema(parameters=[OpenApiParameter("full", bool)], responses={(200, "image/jpeg"): bytes})
+    def get(self, request: Request, item: int) -> HttpResponse:
+        """An item's image, at most 640 pixels across unless `full`. For members."""
+        found = get_object_or_404(Item.objects.select_related("file__archive", "chip__scene"), id=item)
+        require(request, found.project_id, Role.ANNOTATOR)
+
+        try:
+            data = render_image(found, full=request.GET.get("full") in ("1", "true"))
+        except InputError as error:
+            # The cause may name a path on the server, which is not every member's to know.
+            raise Refusal(f"The file of {found.name} is gone or has changed.", status=410) from error
+        return HttpResponse(data, "image/jpeg", headers={"Cache-Control": "private, max-age=604800, immutable"})

@@ -1,0 +1,82 @@
+"""Adds a folder or zip to a project, and queues its ingest."""
+
+import hashlib
+import os
+from pathlib import Path
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import QuerySet
+
+from retrieval.errors import InputError
+from retrieval.imagery.archives import open_archive
+from workbench.catalog.models import Archive, File, Item
+from workbench.errors import Refusal
+from workbench.jobs.models import Job
+from workbench.jobs.queueing import queue_job
+from workbench.projects.models import Project
+from workbench.projects.projects import create_project, free_name
+
+INGEST = "ingest"
+PLAIN_FOLDER_NAMES = {"data", "image", "imagery", "images", "img", "imgs", "photos", "pictures", "tiles"}
+FILES_TO_PROVE_A_MOVE = 8
+
+
+def checked_path(given: str | Path) -> Path:
+    """The full path of something that can be ingested. Quotes come with Windows's "Copy as path"."""
+    path = Path(os.path.expanduser(str(given).strip('"'))).resolve()  # noqa: PTH111 - keeps an unknown ~name
+    if os.fsencode(path).decode(errors="replace") != str(path):
+        raise Refusal(f"The path {str(path)!a} is not valid UTF-8. Rename it.")
+    if next(open_archive(path).entries(), None) is None:
+        raise Refusal(f"There are no JPEG, PNG, WebP or TIFF images in {path}.")
+    return path
+
+
+@transaction.atomic
+def start_ingest(*, project: Project, path: Path, vectors: Path | None = None) -> Job:
+    archive = project.archives.filter(path=_stored(path)).first() or _moved_to(project, path)
+    archive = archive or Archive(project=project)
+    archive.path, archive.listed = _stored(path), False
+    archive.save()
+
+    options = {"vectors": str(vectors)} if vectors else {}
+    return queue_job(project=project, kind=INGEST, subject=archive.id, title=path.name, options=options)
+
+
+def project_around(path: Path, *, encoder: str = "") -> Project:
+    """The project that already reads `path`, or a new one named after it."""
+    if known := Archive.objects.filter(path=_stored(path)).select_related("project").order_by("id").first():
+        return known.project
+    if moved := next((project for project in Project.objects.all() if _moved_to(project, path)), None):
+        return moved
+
+    name = path.name if path.is_dir() else path.stem
+    return create_project(
+        name=free_name(path.parent.name if name.lower() in PLAIN_FOLDER_NAMES else name), encoder=encoder
+    )
+
+
+def skipped_files(project: Project) -> QuerySet[File]:
+    return File.objects.filter(archive__project=project, state=File.State.SKIPPED).select_related("archive")
+
+
+def _stored(path: Path) -> str:
+    return path.relative_to(settings.HOME).as_posix() if path.is_relative_to(settings.HOME) else str(path)
+
+
+def _moved_to(project: Project, path: Path) -> Archive | None:
+    """An archive that is gone from its place, and whose images are found under `path` by their hashes."""
+    for archive in project.archives.all():
+        if not archive.location.exists():
+            items = Item.objects.filter(file__archive=archive, replaced=False)
+            proof = items.values_list("file__path", "chip__scene__sha256")[:FILES_TO_PROVE_A_MOVE]
+            if 2 * sum(_holds(path, name, sha256) for name, sha256 in proof) > len(proof):
+                return archive
+    return None
+
+
+def _holds(path: Path, name: str, sha256: str) -> bool:
+    try:
+        return hashlib.sha256(open_archive(path).read(name)).hexdigest() == sha256
+    except InputError:
+        return False

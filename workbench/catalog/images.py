@@ -1,0 +1,40 @@
+"""An item's image as a browser gets it."""
+
+import hashlib
+
+from django.conf import settings
+
+from retrieval.errors import InputError
+from retrieval.imagery.archives import open_archive
+from retrieval.imagery.pictures import as_jpeg, decode
+from workbench.catalog.models import Item
+from workbench.files import replacing
+
+THUMBNAIL_SIDE = 640
+FULL_SIDE = 8192
+
+
+def source_bytes(item: Item) -> bytes:
+    """Checked against the hash, so that nobody votes on an image other than the one that gets the label."""
+    data = open_archive(item.file.archive.location).read(item.file.path)
+    if hashlib.sha256(data).hexdigest() != item.chip.scene.sha256:
+        raise InputError("The file has changed since it was ingested.")
+    return data
+
+
+def render_image(item: Item, *, full: bool) -> bytes:
+    scene = item.chip.scene
+    if full or max(scene.width, scene.height) <= THUMBNAIL_SIDE:
+        return _render(item, FULL_SIDE)
+
+    cached = (
+        settings.HOME / "thumbnails" / scene.sha256[:2] / f"{hashlib.sha256(item.chip.key.encode()).hexdigest()}.jpg"
+    )
+    if not cached.exists():
+        with replacing(cached) as out:
+            out.write(_render(item, THUMBNAIL_SIDE))
+    return cached.read_bytes()
+
+
+def _render(item: Item, side: int) -> bytes:
+    return as_jpeg(decode(source_bytes(item), side=side).image, side=side)

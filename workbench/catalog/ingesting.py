@@ -1,0 +1,104 @@
+"""The ingest job's step: list the archive, then read, encode and record what is pending."""
+
+import time
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import numpy as np
+
+from retrieval.given_vectors import read_given_vectors
+from retrieval.imagery.archives import open_archive
+from retrieval.vectors import normalise
+from workbench.catalog.listing import list_files
+from workbench.catalog.models import Archive, File, VectorSet
+from workbench.catalog.reading import Read, Reader, Unreadable
+from workbench.catalog.recording import record
+from workbench.catalog.vector_sets import checkpoint_of, encoder_of, known_vectors, vector_set_of
+from workbench.errors import Refusal
+from workbench.jobs.models import Job
+from workbench.jobs.progress import Progress
+
+STAGE = "Making images searchable"
+STEP_SECONDS = 60
+GIVEN_BATCH = 500
+
+
+def ingest_step(job: Job, progress: Progress) -> bool:
+    archive = Archive.objects.select_related("project").get(id=job.subject)
+    if not archive.listed:
+        _list(archive, job, progress)
+
+    pending = archive.files.filter(state=File.State.PENDING)
+    total = archive.files.count()
+    done = total - pending.count()
+    if done < total:
+        _work(archive, job.options.get("vectors"), progress, done, total)
+    else:
+        progress.report(STAGE, done, total)
+    return not pending.exists()
+
+
+def _list(archive: Archive, job: Job, progress: Progress) -> None:
+    list_files(archive, progress)
+
+    # If the job was queued again meanwhile, there may be files that this listing did not see.
+    still_ours = Job.objects.filter(id=job.id, lease=job.lease).values("subject")
+    Archive.objects.filter(id__in=still_ours).update(listed=True)
+
+
+def _work(archive: Archive, vectors_path: str | None, progress: Progress, done: int, total: int) -> None:
+    if progress.stage != STAGE:
+        progress.report("Loading the model")
+    vector_set = vector_set_of(archive.project)
+    given, needs_encoder = _given(archive, vector_set, vectors_path)
+    encoder = encoder_of(vector_set) if needs_encoder else None
+
+    reader = Reader(open_archive(archive.location), encoder, given)
+    batches = _pending(archive, encoder.batch_size if encoder else GIVEN_BATCH)
+    progress.report(STAGE, done, total)
+
+    for batch in reader.ahead(batches):
+        reads = [read for read in batch if isinstance(read, Read)]
+        unreadable = [read for read in batch if isinstance(read, Unreadable)]
+        record(archive=archive, reads=reads, unreadable=unreadable, vectors=_vectors(vector_set, reader, reads))
+
+        done += len(batch)
+        progress.report(STAGE, done, total)
+
+
+def _given(archive: Archive, vector_set: VectorSet, path: str | None) -> tuple[Mapping[str, np.ndarray], bool]:
+    """The given vectors, and whether any pending file lacks one."""
+    if path is None:
+        return {}, True
+
+    given = read_given_vectors(Path(path), checkpoint_of(vector_set))
+    files = list(archive.files.values_list("path", "state"))
+    if not any(name in given for name, _ in files):
+        raise Refusal(
+            f"No name in {Path(path).name} is a file of {archive.location.name}: it has "
+            f"{next(iter(given), 'none')} where {files[0][0]} would fit. Names are relative to the ingested path."
+        )
+    return given, any(name not in given for name, state in files if state == File.State.PENDING)
+
+
+def _pending(archive: Archive, size: int) -> Iterator[list[File]]:
+    pending = archive.files.filter(state=File.State.PENDING).order_by("id")
+    deadline, last = time.monotonic() + STEP_SECONDS, 0
+    while files := list(pending.filter(id__gt=last)[:size]):
+        yield files
+        last = files[-1].id
+        if time.monotonic() > deadline:
+            return
+
+
+def _vectors(vector_set: VectorSet, reader: Reader, reads: list[Read]) -> dict[str, tuple[np.ndarray, bool]]:
+    """By chip key, each vector and whether it was given. Only what has never been encoded is encoded."""
+    vectors = {read.chip.key: (normalise(reader.given[read.file.path]), True) for read in reads if read.pixels is None}
+    lacking = {read.chip.key: read for read in reads if read.chip.key not in vectors}
+
+    known = known_vectors(vector_set, [read.chip.scene.sha256 for read in lacking.values()])
+    pixels = {key: read.pixels for key, read in lacking.items() if key not in known and read.pixels is not None}
+    if pixels and reader.encoder:
+        known.update(zip(pixels, reader.encoder.encode_pixels(list(pixels.values())), strict=True))
+
+    return vectors | {key: (known[key], False) for key in lacking}

@@ -1,0 +1,131 @@
+import uuid
+from pathlib import Path
+
+from django.conf import settings
+from django.db import models
+
+from retrieval.vectors import VectorFile
+from workbench.projects.models import Project
+
+
+class Archive(models.Model):
+    """A folder or zip that a project reads in place."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="archives")
+    path = models.TextField()  # relative to the home for uploads, so that a home can move
+    # What its items' names start with. It is decided at the first listing.
+    prefix = models.TextField(null=True)  # noqa: DJ001
+    listed = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "path"], name="archive_once_in_a_project")]
+
+    @property
+    def location(self) -> Path:
+        return settings.HOME / self.path
+
+
+class File(models.Model):
+    class State(models.TextChoices):
+        PENDING = "pending"
+        READY = "ready"
+        SKIPPED = "skipped"
+
+    archive = models.ForeignKey(Archive, models.CASCADE, related_name="files", db_index=False)
+    path = models.TextField()
+    stamp = models.TextField()
+    state = models.CharField(max_length=8, choices=State, default=State.PENDING)
+    problem = models.TextField(default="")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["archive", "path"], name="file_once_in_an_archive")]
+        indexes = [models.Index(fields=["archive", "state", "id"], name="files_pending_or_skipped")]
+
+
+class Scene(models.Model):
+    """One source image, however many files hold it."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="scenes", db_index=False)
+    sha256 = models.CharField(max_length=64, db_index=True)
+    width = models.IntegerField()
+    height = models.IntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "sha256"], name="scene_once_in_a_project")]
+
+
+class Chip(models.Model):
+    """What the encoder sees: a window of a scene, rendered one way."""
+
+    scene = models.ForeignKey(Scene, models.CASCADE, related_name="chips", db_index=False)
+    x = models.IntegerField(default=0)
+    y = models.IntegerField(default=0)
+    width = models.IntegerField()
+    height = models.IntegerField()
+    rendering = models.TextField(default="rgb")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["scene", "x", "y", "width", "height", "rendering"], name="chip_once")
+        ]
+
+    @property
+    def key(self) -> str:
+        """With a model's version, this is all that a vector depends on."""
+        return f"{self.scene.sha256}:{self.x},{self.y},{self.width},{self.height}:{self.rendering}"
+
+
+class Item(models.Model):
+    """What is ranked and judged."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="items", db_index=False)
+    name = models.TextField()
+    chip = models.ForeignKey(Chip, models.PROTECT, related_name="items")
+    file = models.ForeignKey(File, models.PROTECT, related_name="items")
+    # Its file now holds another image. It keeps its votes and labels, and is no longer offered.
+    replaced = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "name"], name="item_name_once_in_a_project")]
+        indexes = [models.Index(fields=["project", "id"], name="items_in_order")]
+
+    @property
+    def image_url(self) -> str:
+        return image_url(self.id, self.chip.scene.sha256)
+
+
+class VectorSet(models.Model):
+    """A project's vectors from one version of one model."""
+
+    project = models.OneToOneField(Project, models.CASCADE, related_name="vector_set")
+    # Names its files and caches. An id would not: a restored or new database counts from the same numbers.
+    uid = models.UUIDField(default=uuid.uuid4, unique=True)
+    model_version = models.CharField(max_length=64)
+    dimensions = models.IntegerField()
+    count = models.BigIntegerField(default=0)
+    item_count = models.BigIntegerField(default=0)  # of items ever made, so it grows whenever they change
+
+    @property
+    def file(self) -> VectorFile:
+        return VectorFile(settings.HOME / "vectors" / f"{self.uid}.f16", self.dimensions)
+
+
+class Vector(models.Model):
+    """Says which row of the vector file belongs to a chip."""
+
+    vector_set = models.ForeignKey(VectorSet, models.CASCADE, related_name="vectors", db_index=False)
+    chip = models.ForeignKey(Chip, models.PROTECT, related_name="vectors", db_index=False)
+    row = models.BigIntegerField()
+    checksum = models.BigIntegerField()
+    given = models.BooleanField(default=False)  # made elsewhere, and so never lent to another project
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["chip", "vector_set"], name="one_vector_for_a_chip"),
+            models.UniqueConstraint(fields=["vector_set", "row"], name="one_chip_for_a_row"),
+        ]
+
+
+def image_url(item_id: int, sha256: str) -> str:
+    """The hash lets a browser keep the image for good. Pages need hundreds of these, and `reverse` is slow."""
+    return f"/api/v1/items/{item_id}/image/?v={sha256[:12]}"

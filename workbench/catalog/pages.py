@@ -1,0 +1,75 @@
+from pathlib import Path
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from workbench.catalog.archives import INGEST, checked_path, project_around, skipped_files, start_ingest
+from workbench.catalog.demo import start_demo
+from workbench.catalog.models import Archive
+from workbench.catalog.serializers import NewProjectInput
+from workbench.catalog.status import ingest_status
+from workbench.inputs import validated
+from workbench.jobs.models import State
+from workbench.paging import newest_first
+from workbench.projects.access import project_for, require, require_owner
+from workbench.projects.models import Role
+from workbench.projects.projects import create_project, free_name
+
+
+def imagery(request: HttpRequest, project: str) -> HttpResponse:
+    found = project_for(request, project, Role.ADMIN)
+    context = {
+        "project": found,
+        "status": ingest_status(found),
+        "jobs": found.jobs.filter(kind=INGEST).order_by("-id"),
+        "skipped": skipped_files(found).count(),
+        "page": newest_first(request, found.items.filter(replaced=False).select_related("chip__scene")),
+    }
+    return render(request, "catalog/imagery.html", context)
+
+
+def status(request: HttpRequest, project: str) -> HttpResponse:
+    found = project_for(request, project, Role.EXPERT)
+    return render(request, "catalog/status.html", {"project": found, "status": ingest_status(found)})
+
+
+def skipped(request: HttpRequest, project: str) -> HttpResponse:
+    found = project_for(request, project, Role.ADMIN)
+    context = {"project": found, "page": newest_first(request, skipped_files(found), 200)}
+    return render(request, "catalog/skipped.html", context)
+
+
+@require_POST
+def new_project(request: HttpRequest) -> HttpResponse:
+    """With a folder, or empty for uploads."""
+    require_owner(request)
+    given = validated(NewProjectInput, request.POST)
+    path = checked_path(given["path"]) if given["path"] else None
+
+    if path and not given["name"]:
+        project = project_around(path, encoder=given["encoder"])
+    else:
+        project = create_project(name=given["name"] or free_name("uploads"), encoder=given["encoder"])
+
+    if path:
+        start_ingest(project=project, path=path)
+    return redirect("imagery", project.name)
+
+
+@require_POST
+def demo(request: HttpRequest) -> HttpResponse:
+    require_owner(request)
+    return redirect("search", start_demo().name)
+
+
+@require_POST
+def ingest_again(request: HttpRequest, archive: int) -> HttpResponse:
+    """Goes on after a cancel, and picks up new files. An admin may: the owner has already chosen the folder."""
+    found = get_object_or_404(Archive, id=archive)
+    require(request, found.project_id, Role.ADMIN)
+
+    earlier = found.project.jobs.get(kind=INGEST, subject=found.id)
+    vectors = earlier.options.get("vectors") if earlier.state == State.CANCELLED else None
+    start_ingest(project=found.project, path=found.location, vectors=Path(vectors) if vectors else None)
+    return redirect("imagery", found.project.name)

@@ -1,0 +1,37 @@
+from rest_framework import serializers
+
+from workbench.jobs.api import JobOutput
+
+
+class FolderInput(serializers.Serializer):
+    path = serializers.CharField(max_length=4000, help_text="A folder or zip on the server.")
+
+
+class NewProjectInput(serializers.Serializer):
+    name = serializers.CharField(default="", allow_blank=True, max_length=80)
+    encoder = serializers.CharField(default="", allow_blank=True, max_length=1000)
+    path = serializers.CharField(default="", allow_blank=True, max_length=4000)
+
+
+class UploadInput(serializers.Serializer):
+    files = serializers.ListField(child=serializers.FileField(allow_empty_file=True), min_length=1)
+
+
+class UploadOutput(serializers.Serializer):
+    jobs = JobOutput(many=True)
+
+
+class ItemOutput(serializers.Serializer):
+    id = serializers.IntegerField()
+    name = serializers.CharField()
+    sha256 = serializers.CharField(source="chip.scene.sha256")
+    width = serializers.IntegerField(source="chip.width")
+    height = serializers.IntegerField(source="chip.height")
+    image = serializers.CharField(source="image_url")
+    replaced = serializers.BooleanField()
+
+
+class SkippedOutput(serializers.Serializer):
+    archive = serializers.CharField(source="archive.location.name")
+    path = serializers.CharField()
+    problem = serializers.CharField()

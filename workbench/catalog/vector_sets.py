@@ -1,0 +1,83 @@
+"""Stores and finds the vectors of chips."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from django.db.models import QuerySet
+
+from retrieval.encoders import Checkpoint, Encoder, find_checkpoint, load_encoder
+from retrieval.vectors import checksum
+from workbench.catalog.models import Chip, Item, Vector, VectorSet
+from workbench.errors import Refusal
+from workbench.projects.models import Project
+
+ROWS_IN_A_QUERY = 5000
+
+
+def vector_set_of(project: Project) -> VectorSet:
+    """Made on first use, which fetches the model."""
+    if found := VectorSet.objects.select_related("project").filter(project=project).first():
+        return found
+
+    checkpoint = find_checkpoint(project.encoder)
+    defaults = {"model_version": checkpoint.version, "dimensions": checkpoint.dimensions}
+    return VectorSet.objects.get_or_create(project=project, defaults=defaults)[0]
+
+
+def checkpoint_of(vector_set: VectorSet) -> Checkpoint:
+    checkpoint = find_checkpoint(vector_set.project.encoder)
+    if checkpoint.version != vector_set.model_version:
+        raise Refusal(
+            f"The model {checkpoint.name} has changed since this project's imagery was encoded. "
+            "Put the earlier one back, or make a new project."
+        )
+    return checkpoint
+
+
+def encoder_of(vector_set: VectorSet) -> Encoder:
+    return load_encoder(checkpoint_of(vector_set))
+
+
+def known_vectors(vector_set: VectorSet, hashes: Sequence[str]) -> dict[str, np.ndarray]:
+    """By chip key, what this model has already made of these scenes, here or in another project."""
+    stored = Vector.objects.filter(chip__scene__sha256__in=hashes, vector_set__model_version=vector_set.model_version)
+    found = {}
+    for vector in stored.select_related("chip__scene", "vector_set"):
+        if vector.vector_set_id == vector_set.id or not vector.given:
+            values = np.array(vector.vector_set.file.rows(vector.row + 1)[-1])
+            if checksum(values) == vector.checksum:
+                found[vector.chip.key] = values
+    return found
+
+
+def append_vectors(vector_set: VectorSet, vectors: Mapping[Chip, tuple[np.ndarray, bool]]) -> None:
+    """Takes each chip's vector, and whether it was given. The caller holds the lock on `vector_set`.
+
+    The file is written before the rows commit, so a row never points at a vector that is not there.
+    """
+    have = set(vector_set.vectors.filter(chip__in=vectors).values_list("chip_id", flat=True))
+    new = [(chip, values, given) for chip, (values, given) in vectors.items() if chip.id not in have]
+    if not new:
+        return
+
+    vector_set.file.write(vector_set.count, np.stack([values for _, values, _ in new]))
+    Vector.objects.bulk_create(
+        Vector(vector_set=vector_set, chip=chip, row=row, checksum=checksum(values), given=given)
+        for row, (chip, values, given) in enumerate(new, start=vector_set.count)
+    )
+    vector_set.count += len(new)
+
+
+def items_at(vector_set: VectorSet, rows: np.ndarray) -> dict[int, int]:
+    """Each item whose vector is in one of these rows, with that row."""
+    found: dict[int, int] = {}
+    for start in range(0, len(rows), ROWS_IN_A_QUERY):
+        vectors = vector_set.vectors.filter(row__in=rows[start : start + ROWS_IN_A_QUERY].tolist())
+        found.update(vectors.filter(chip__items__replaced=False).values_list("chip__items__id", "row"))
+    return found
+
+
+def rows_of(vector_set: VectorSet, items: QuerySet[Item]) -> dict[int, int]:
+    """Each of these items that has a vector, with its row."""
+    in_set = items.filter(chip__vectors__vector_set=vector_set)
+    return dict(in_set.values_list("id", "chip__vectors__row"))

@@ -1,0 +1,28 @@
+"""The program behind both `terrasift` and `python manage.py`."""
+
+import os
+import sys
+
+USAGE = """usage: terrasift COMMAND [--help]
+
+  serve     Start the workbench.
+  ingest    Add imagery to a project.
+  search    Rank a project's imagery against a text.
+  adduser   Add a person to a project, and print a sign-in link.
+  export    Write a project's labels to a folder.
+  verify    Check rows, files, vectors and index against each other."""
+
+
+def main() -> None:
+    if sys.argv[1:] in ([], ["help"], ["--help"], ["-h"]):
+        print(USAGE)
+        return
+
+    os.environ["DJANGO_SETTINGS_MODULE"] = "workbench.settings"
+    import django
+    from django.core.management import execute_from_command_line, get_commands
+
+    django.setup()
+    if sys.argv[1] not in {*get_commands(), "help"}:
+        raise SystemExit(f"There is no command '{sys.argv[1]}'. Run with --help for the list.")
+    execute_from_command_line(["terrasift", *sys.argv[1:]])

@@ -1,0 +1,55 @@
+"""What every command shares: an up-to-date database, and mistakes told in one line."""
+
+import os
+import sys
+from typing import Any, NoReturn
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandParser, call_command
+from django.db import OperationalError, connection
+from django.db.migrations.executor import MigrationExecutor
+from filelock import FileLock
+
+from workbench.errors import USER_ERRORS, describe
+
+
+class TerrasiftCommand(BaseCommand):
+    requires_system_checks: list[str] = []
+    suppressed_base_arguments = {
+        *("--version", "--verbosity", "--settings", "--pythonpath"),
+        *("--traceback", "--no-color", "--force-color"),
+    }
+
+    def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
+        def refuse(message: str) -> NoReturn:
+            raise SystemExit(f"{prog_name} {subcommand}: {message}")
+
+        parser = super().create_parser(prog_name, subcommand, **kwargs)
+        parser.error = refuse  # type: ignore[method-assign]
+        return parser
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        try:
+            _migrate()
+            return super().execute(*args, **options)
+        except USER_ERRORS as error:
+            raise SystemExit(describe(error)) from error
+        except OperationalError as error:
+            raise SystemExit(f"Cannot use the database: {str(error).splitlines()[0]}") from error
+        except KeyboardInterrupt:
+            raise SystemExit(130) from None
+        except BrokenPipeError:
+            # The reader, such as `head`, has seen enough. Python would complain again when it flushes at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            raise SystemExit(1) from None
+
+    def tell(self, message: str) -> None:
+        """Progress goes to standard error, and is no error."""
+        self.stderr.write(message, style_func=str)
+
+
+def _migrate() -> None:
+    with FileLock(settings.HOME / "migrate.lock"):
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            call_command("migrate", verbosity=0, skip_checks=True)

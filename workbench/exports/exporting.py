@@ -1,0 +1,39 @@
+"""An export that is kept on the server, for the pages and the API."""
+
+import hashlib
+from pathlib import Path
+
+from django.db import transaction
+
+from workbench.exports.models import Export
+from workbench.exports.writing import write_labels
+from workbench.jobs.models import Job
+from workbench.jobs.progress import Progress
+from workbench.jobs.queueing import queue_job
+from workbench.projects.models import Person, Project
+
+EXPORT = "export"
+
+
+@transaction.atomic
+def start_export(*, project: Project, author: Person, format: str) -> Export:
+    export = Export.objects.create(project=project, author=author, format=format)
+    export.job = queue_job(project=project, kind=EXPORT, subject=export.id, title=f"{format} export")
+    export.save(update_fields=["job"])
+    return export
+
+
+def export_step(job: Job, progress: Progress) -> bool:
+    export = Export.objects.select_related("project").get(id=job.subject)
+    if export.labels is None:
+        export.labels = write_labels(
+            project=export.project, format=export.format, folder=export.path.parent, progress=progress
+        )
+        export.sha256 = digest_of(export.path)
+        export.save(update_fields=["labels", "sha256"])
+    return True
+
+
+def digest_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,32 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandParser
+
+from labeling.formats import FORMATS
+from workbench.commands import TerrasiftCommand
+from workbench.errors import Refusal
+from workbench.exports.writing import write_labels
+from workbench.jobs.progress import Progress
+from workbench.projects.projects import project_named
+from workbench.review.disputes import open_disputes
+
+
+class Command(TerrasiftCommand):
+    help = "Writes a project's labels to a folder."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("project")
+        parser.add_argument("--format", choices=list(FORMATS), type=str.lower, default="jsonl")
+        parser.add_argument("--out", type=Path, required=True, metavar="DIR")
+
+    def handle(self, *, project: str, format: str, out: Path, **options: Any) -> None:
+        found = project_named(project)
+        try:
+            written = write_labels(project=found, format=format, folder=out, progress=Progress())
+        except OSError as error:
+            raise Refusal(f"Cannot write to the folder {out}: {error.strerror}.") from error
+
+        if disputes := open_disputes(found).count():
+            self.tell(f"Left out, as open disputes: {disputes}.")
+        self.stdout.write(f"{out / FORMATS[format].file_name}: {written} labels.")

@@ -1,0 +1,11 @@
+from django.urls import path
+
+from workbench.exports import api, pages
+
+page_routes = [path("projects/<str:project>/export/", pages.exports, name="exports")]
+
+api_routes = [
+    path("projects/<str:project>/exports/", api.Exports.as_view(), name="exports"),
+    path("exports/<int:export>/", api.OneExport.as_view(), name="export"),
+    path("exports/<int:export>/download/", api.Download.as_view(), name="download"),
+]

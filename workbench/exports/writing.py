@@ -1,0 +1,36 @@
+"""Streams a project's labels into a file."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from labeling.formats import FORMATS, Row
+from workbench.annotation.models import Label
+from workbench.files import replacing
+from workbench.jobs.progress import Progress
+from workbench.projects.models import Project
+
+STAGE = "Writing labels"
+ROWS_AT_ONCE = 2000
+COLUMNS = (
+    *("item__name", "match", "source", "query__text", "query_id"),
+    *("item__file__archive__path", "item__file__path", "item__chip__scene__sha256"),
+)
+
+
+def write_labels(*, project: Project, format: str, folder: Path, progress: Progress) -> int:
+    """Returns how many labels it wrote. A failure leaves no file that looks whole."""
+    with replacing(folder / FORMATS[format].file_name) as out:
+        FORMATS[format].write(_rows(project, progress), out)
+    return progress.done
+
+
+def _rows(project: Project, progress: Progress) -> Iterator[Row]:
+    """One statement reads them all, so they are the labels of one moment even while people vote."""
+    labels = Label.objects.filter(query__project=project).order_by("query_id", "id")
+    total, done = labels.count(), 0
+
+    for done, columns in enumerate(labels.values_list(*COLUMNS).iterator(ROWS_AT_ONCE), start=1):
+        if done % ROWS_AT_ONCE == 0:
+            progress.report(STAGE, done, max(total, done))
+        yield Row(*columns)
+    progress.report(STAGE, done, done)

@@ -1,0 +1,1 @@
+"""Long work as database rows that workers and commands carry out."""

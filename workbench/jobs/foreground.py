@@ -1,0 +1,53 @@
+"""Runs a job in a command's own process, so that it needs no worker."""
+
+import sys
+import time
+from collections.abc import Callable
+
+from django.db import transaction
+from tqdm import tqdm
+
+from workbench.errors import Refusal
+from workbench.jobs.models import Job, State
+from workbench.jobs.progress import Progress
+from workbench.jobs.queueing import cancel, sweep
+from workbench.jobs.running import HEARTBEAT_SECONDS, run_step, take
+
+LOG_EVERY_SECONDS = 15
+
+
+def run_in_foreground(start: Callable[[], Job]) -> Job:
+    """Returns once the job that `start` queues is done. Ctrl-C cancels it."""
+    with transaction.atomic():
+        job = start()
+        ours = take(job.id)
+
+    with tqdm(unit="", leave=False, delay=1, mininterval=0.5 if sys.stderr.isatty() else LOG_EVERY_SECONDS) as bar:
+
+        def show(progress: Progress | Job) -> None:
+            bar.set_description(progress.stage, refresh=False)
+            bar.total = progress.total or None
+            bar.update(progress.done - bar.n)
+
+        try:
+            _see_through(job, ours, show)
+        except KeyboardInterrupt:
+            cancel(job)
+            raise
+
+    if job.state != State.DONE:
+        raise Refusal(job.error or "The job was cancelled.")
+    return job
+
+
+def _see_through(job: Job, ours: Job | None, show: Callable[[Progress | Job], None]) -> None:
+    while job.is_active:
+        if ours is None:
+            # Someone queued the same job again, and a worker has it.
+            time.sleep(HEARTBEAT_SECONDS)
+            sweep()
+            show(job)
+            ours = take(job.id)
+        elif not run_step(ours, then=State.RUNNING, watch=show):
+            ours = None
+        job.refresh_from_db()

@@ -1,0 +1,38 @@
+"""Starts, cancels and revives jobs."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from workbench.jobs.models import ACTIVE, Job, State
+from workbench.jobs.tasks import advance
+from workbench.projects.models import Project
+
+STALLED_AFTER = timedelta(seconds=20)
+
+
+def queue_job(*, project: Project, kind: str, subject: int, title: str, options: dict[str, Any] | None = None) -> Job:
+    """A subject has one job. Queuing it again takes it from whoever had it, dead or alive."""
+    fresh = {"state": State.QUEUED, "lease": None, "touched": timezone.now(), "error": "", "seconds_left": None}
+    defaults = {**fresh, "project": project, "title": title, "options": options or {}, "stage": ""}
+    job, _ = Job.objects.update_or_create(kind=kind, subject=subject, defaults=defaults)
+
+    # If the broker is down the row still stands, and the sweeper sends it later.
+    transaction.on_commit(lambda: advance.delay(job.id), robust=True)
+    return job
+
+
+def cancel(job: Job) -> Job:
+    Job.objects.filter(id=job.id, state__in=ACTIVE).update(state=State.CANCELLED, lease=None, seconds_left=None)
+    job.refresh_from_db()
+    return job
+
+
+def sweep() -> None:
+    """Queues again the jobs whose worker has died or whose message was lost."""
+    stalled = Job.objects.filter(state__in=ACTIVE, touched__lt=timezone.now() - STALLED_AFTER)
+    for job_id in list(stalled.values_list("id", flat=True)):
+        if stalled.filter(id=job_id).update(state=State.QUEUED, lease=None, touched=timezone.now()):
+            advance.delay(job_id)

@@ -1,0 +1,63 @@
+"""Rules that hold for every request."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.deprecation import MiddlewareMixin
+from django.utils.http import url_has_allowed_host_and_scheme
+
+from workbench.errors import USER_ERRORS, describe, error_reply, status_of
+
+# Only our own scripts run, and a page can reach no other host. The API's browser needs inline styles.
+CONTENT_POLICY = (
+    "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; "
+    "frame-ancestors 'none'; base-uri 'none'; form-action 'self'"
+)
+
+
+class Guards:
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        response = self._refuse(request) or self.get_response(request)
+        response.headers.setdefault("Content-Security-Policy", CONTENT_POLICY)
+        response.headers.setdefault("Cache-Control", "no-store")
+        return response
+
+    def _refuse(self, request: HttpRequest) -> HttpResponse | None:
+        length = int(request.META.get("CONTENT_LENGTH") or 0)
+        if length > settings.DATA_UPLOAD_MAX_MEMORY_SIZE and request.content_type != "multipart/form-data":
+            return error_reply(request, "The request is larger than 1 MB.", 413)
+        if "\0" in request.path:
+            return error_reply(request, "The address holds a null character.", 400)
+        return None
+
+
+class SignInRequired(LoginRequiredMiddleware):
+    """Every page needs a signed-in person unless it says otherwise. The API checks for itself."""
+
+    def handle_no_permission(self, request: HttpRequest, view_func: Any) -> Any:
+        if "HX-Request" in request.headers:
+            return HttpResponse(status=401, headers={"HX-Refresh": "true"})
+        return super().handle_no_permission(request, view_func)
+
+
+class ShowRefusals(MiddlewareMixin):
+    """A form's mistake is shown on the page that held the form."""
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if not isinstance(error, USER_ERRORS):
+            return None
+
+        back = request.headers.get("Referer", "")
+        is_plain_form = request.method == "POST" and "HX-Request" not in request.headers
+        if is_plain_form and status_of(error) == 400 and url_has_allowed_host_and_scheme(back, request.get_host()):
+            messages.error(request, describe(error))
+            return redirect(back)
+        return error_reply(request, describe(error), status_of(error))

@@ -1,0 +1,70 @@
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.db import models
+from django.db.models.functions import Lower
+
+
+class People(BaseUserManager["Person"]):
+    def get_by_natural_key(self, username: str | None) -> "Person":
+        return self.get(name__iexact=username)
+
+
+class Person(AbstractBaseUser):
+    name = models.CharField(max_length=80, unique=True)
+    # The owner runs the server: an admin of every project, and the only one who may name a path on it.
+    is_owner = models.BooleanField(default=False)
+    joined = models.DateTimeField(auto_now_add=True)
+
+    USERNAME_FIELD = "name"
+    objects = People()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(Lower("name"), name="person_name_in_any_case")]
+
+
+class Project(models.Model):
+    name = models.CharField(max_length=80, unique=True)
+    encoder = models.TextField()
+    synthetic = models.BooleanField(default=False)
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(Lower("name"), name="project_name_in_any_case")]
+
+
+class Role(models.TextChoices):
+    """Each may do all that the ones before it may."""
+
+    ANNOTATOR = "annotator"
+    EXPERT = "expert"
+    ADMIN = "admin"
+
+    def covers(self, other: "Role") -> bool:
+        return list(Role).index(self) >= list(Role).index(other)
+
+
+class Member(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="members")
+    person = models.ForeignKey(Person, models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=16, choices=Role)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "person"], name="one_role_in_a_project")]
+
+
+class Secret(models.Model):
+    """Only a digest is kept, so a copy of the database lets nobody in."""
+
+    person = models.ForeignKey(Person, models.CASCADE, related_name="+")
+    digest = models.CharField(max_length=64, unique=True)
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        abstract = True
+
+
+class SignInLink(Secret):
+    pass
+
+
+class Token(Secret):
+    pass

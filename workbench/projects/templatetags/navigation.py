@@ -1,0 +1,22 @@
+from django import template
+
+from workbench.projects.access import role_of
+from workbench.projects.models import Person, Project, Role
+
+register = template.Library()
+
+PLACES = (
+    ("imagery", "Imagery", Role.ADMIN),
+    ("search", "Search", Role.EXPERT),
+    ("queries", "Label", Role.ANNOTATOR),
+    ("review", "Review", Role.EXPERT),
+    ("exports", "Export", Role.ADMIN),
+    ("settings", "Settings", Role.ADMIN),
+)
+
+
+@register.simple_tag
+def places(person: Person, project: Project) -> dict[str, str]:
+    """The places that this person's role opens: each route's name, and its title."""
+    role = role_of(person, project.id)
+    return {route: title for route, title, needed in PLACES if role and role.covers(needed)}

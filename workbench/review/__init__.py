@@ -1,0 +1,1 @@
+"""Where experts settle disputes and correct labels."""

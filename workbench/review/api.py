@@ -1,0 +1,58 @@
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from workbench.annotation.models import Tally
+from workbench.annotation.queries import query_for
+from workbench.annotation.serializers import LabelOutput
+from workbench.inputs import validated
+from workbench.paging import ListView, paged_reply
+from workbench.projects.access import person_of, project_for, require
+from workbench.projects.models import Role
+from workbench.review.disputes import open_disputes, votes_on
+from workbench.review.rulings import rule
+from workbench.review.serializers import DisputeOutput, DisputeVotesOutput, RulingInput, VerdictInput
+
+
+class Disputes(ListView):
+    @extend_schema(responses=DisputeOutput(many=True))
+    def get(self, request: Request, project: str) -> Response:
+        """The open disputes. For experts."""
+        return paged_reply(request, open_disputes(project_for(request, project, Role.EXPERT)), DisputeOutput)
+
+
+class DisputeVotes(APIView):
+    @extend_schema(responses=DisputeVotesOutput)
+    def get(self, request: Request, dispute: int) -> Response:
+        """Who voted what. For experts."""
+        tally = _tally_for(request, dispute)
+        return Response(DisputeVotesOutput({"votes": votes_on([tally])[tally.id]}).data)
+
+
+class Resolve(APIView):
+    @extend_schema(request=VerdictInput, responses=LabelOutput)
+    def post(self, request: Request, dispute: int) -> Response:
+        """Settles a dispute, or changes how it was settled. For experts."""
+        tally = _tally_for(request, dispute)
+        given = validated(VerdictInput, request.data)
+        return Response(
+            LabelOutput(rule(query=tally.query, item=tally.item_id, expert=person_of(request), **given)).data
+        )
+
+
+class Rulings(APIView):
+    @extend_schema(request=RulingInput, responses=LabelOutput)
+    def post(self, request: Request, query: int) -> Response:
+        """Sets an item's label, whatever its votes say. For experts."""
+        found = query_for(request, query, Role.EXPERT)
+        tally = rule(query=found, expert=person_of(request), **validated(RulingInput, request.data))
+        return Response(LabelOutput(tally).data)
+
+
+def _tally_for(request: Request, dispute: int) -> Tally:
+    """Not only an open dispute: a reply may be lost and the ruling sent again."""
+    tally = get_object_or_404(Tally.objects.select_related("query"), id=dispute)
+    require(request, tally.query.project_id, Role.EXPERT)
+    return tally

@@ -1,0 +1,15 @@
+from django.urls import path
+
+from workbench.review import api, pages
+
+page_routes = [
+    path("projects/<str:project>/review/", pages.review, name="review"),
+    path("queries/<int:query>/labels/", pages.labels, name="labels"),
+]
+
+api_routes = [
+    path("projects/<str:project>/disputes/", api.Disputes.as_view(), name="disputes"),
+    path("disputes/<int:dispute>/votes/", api.DisputeVotes.as_view(), name="dispute-votes"),
+    path("disputes/<int:dispute>/resolve/", api.Resolve.as_view(), name="resolve"),
+    path("queries/<int:query>/rulings/", api.Rulings.as_view(), name="rulings"),
+]

@@ -1,0 +1,1 @@
+"""Ranks a project's items against a text and examples."""

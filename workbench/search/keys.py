@@ -1,0 +1,52 @@
+"""Lets labels change search: a query's vector becomes a further key to its matches."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from retrieval.scoring import joint_probe, pull_of_keys
+from workbench.catalog.models import VectorSet
+from workbench.search.indexes import index_of
+from workbench.search.models import Key, KeyedItem, packed
+from workbench.search.probes import probes_of
+
+
+class Pull(NamedTuple):
+    row: int
+    match: bool
+    strength: float
+
+
+def unsaved_key(vector_set: VectorSet, *, text: str, like: Sequence[int], examples: Sequence[int]) -> Key:
+    probes = probes_of(vector_set, text=text, like=like, examples=examples)
+    return Key(project=vector_set.project, values=packed(joint_probe(probes, index_of(vector_set).sample())))
+
+
+def set_labels(key_id: int, labels: Mapping[int, bool | None]) -> None:
+    """By item id. None says that the item no longer has a label."""
+    if gone := [item for item, match in labels.items() if match is None]:
+        KeyedItem.objects.filter(key_id=key_id, item_id__in=gone).delete()
+
+    standing = [
+        KeyedItem(key_id=key_id, item_id=item, match=match) for item, match in labels.items() if match is not None
+    ]
+    KeyedItem.objects.bulk_create(
+        standing, update_conflicts=True, unique_fields=["key", "item"], update_fields=["match"]
+    )
+
+
+def labels_near(vector_set: VectorSet, probe: np.ndarray, sample: np.ndarray) -> dict[int, Pull]:
+    """The labelled items that a search for `probe` should move. Where keys differ on one, the closest counts."""
+    keys = list(Key.objects.filter(project_id=vector_set.project_id).order_by("id"))
+    if not keys:
+        return {}
+
+    on_matches, on_rejected = pull_of_keys(probe, np.stack([key.vector for key in keys]), sample)
+    pulls = {}
+    for position in np.argsort(on_matches, kind="stable"):
+        if on_matches[position]:
+            keyed = keys[position].keyed_items.filter(item__chip__vectors__vector_set=vector_set, item__replaced=False)
+            for item, match, row in keyed.values_list("item_id", "match", "item__chip__vectors__row"):
+                pulls[item] = Pull(row, match, float((on_matches if match else on_rejected)[position]))
+    return pulls

@@ -1,0 +1,44 @@
+import numpy as np
+from django.db import models
+
+from workbench.catalog.models import Item
+from workbench.projects.models import Project
+
+
+class Probe(models.Model):
+    """A stored vector in the project's space."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    values = models.BinaryField()
+
+    class Meta:
+        abstract = True
+
+    @property
+    def vector(self) -> np.ndarray:
+        return np.frombuffer(self.values, "<f4")
+
+
+def packed(vector: np.ndarray) -> bytes:
+    return vector.astype("<f4").tobytes()
+
+
+class Example(Probe):
+    """An uploaded image to search by. It is not part of the archive."""
+
+    thumbnail = models.BinaryField()
+
+
+class Key(Probe):
+    """What a query seeks. Its matches are found by anything close to it."""
+
+
+class KeyedItem(models.Model):
+    """A label, as search needs it. The annotation app keeps these in step."""
+
+    key = models.ForeignKey(Key, models.CASCADE, related_name="keyed_items", db_index=False)
+    item = models.ForeignKey(Item, models.CASCADE, related_name="keyed", db_index=False)
+    match = models.BooleanField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["key", "item"], name="item_once_under_a_key")]

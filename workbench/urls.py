@@ -1,0 +1,26 @@
+from django.urls import include, path
+from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
+
+from workbench.annotation import urls as annotation
+from workbench.catalog import urls as catalog
+from workbench.exports import urls as exports
+from workbench.jobs import urls as jobs
+from workbench.operations import urls as operations
+from workbench.projects import urls as projects
+from workbench.review import urls as review
+from workbench.search import urls as search
+
+APPS = (projects, jobs, catalog, search, annotation, review, exports, operations)
+
+api = [
+    *(route for app in APPS for route in app.api_routes),
+    path("schema/", SpectacularAPIView.as_view(), name="schema"),
+    path("docs/", SpectacularSwaggerSplitView.as_view(url_name="api:schema"), name="docs"),
+]
+
+urlpatterns = [
+    *(route for app in APPS for route in app.page_routes),
+    path("api/v1/", include((api, "api"))),
+]
+
+handler404 = "workbench.errors.not_found"

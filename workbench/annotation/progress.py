@@ -8,6 +8,7 @@ from django.db.models import Count, Q, QuerySet
 from labeling.stopping import LONG_DRY_RUN, suggests_stopping
 from workbench.annotation.models import Query, Verdict
 from workbench.annotation.tallies import current_dry_run
+from workbench.catalog.status import is_ingesting
 from workbench.projects.models import Person, Project
 
 CURVE_POINTS = 60
@@ -22,6 +23,7 @@ class OwnProgress:
     curve: list[list[int]]
     dry_run: int
     suggests_stopping: bool
+    is_ingesting: bool
 
 
 def own_progress(*, query: Query, person: Person) -> OwnProgress:
@@ -31,7 +33,11 @@ def own_progress(*, query: Query, person: Person) -> OwnProgress:
 
     dry_run = current_dry_run(query, at_most=10 * LONG_DRY_RUN)
     curve = np.column_stack([seen, found[seen]]).tolist()
-    return OwnProgress(len(found) - 1, int(found[-1]), curve, dry_run, suggests_stopping(dry_run))
+
+    # A dry run says nothing about the images that are still to come.
+    is_growing = is_ingesting(query.project)
+    may_stop = suggests_stopping(dry_run) and not is_growing
+    return OwnProgress(len(found) - 1, int(found[-1]), curve, dry_run, may_stop, is_growing)
 
 
 def with_team_counts(project: Project) -> QuerySet[Query]:

@@ -103,6 +103,7 @@ class ProgressOutput(serializers.Serializer):
     curve = serializers.ListField(child=serializers.ListField(child=serializers.IntegerField()))
     dry_run = serializers.IntegerField(help_text="How many of the query's latest items in a row were no match.")
     suggests_stopping = serializers.BooleanField()
+    is_ingesting = serializers.BooleanField()
 
 
 class LabelOutput(serializers.Serializer):

@@ -82,11 +82,11 @@ def _given(archive: Archive, vector_set: VectorSet, path: str | None) -> tuple[M
 
 
 def _pending(archive: Archive, size: int) -> Iterator[list[File]]:
-    pending = archive.files.filter(state=File.State.PENDING).order_by("id")
-    deadline, last = time.monotonic() + STEP_SECONDS, 0
-    while files := list(pending.filter(id__gt=last)[:size]):
+    pending = archive.files.filter(state=File.State.PENDING).order_by("turn")
+    deadline, last = time.monotonic() + STEP_SECONDS, -1
+    while files := list(pending.filter(turn__gt=last)[:size]):
         yield files
-        last = files[-1].id
+        last = files[-1].turn
         if time.monotonic() > deadline:
             return
 

@@ -1,5 +1,6 @@
 """The first stage of an ingest: which of an archive's files are new or have changed."""
 
+import hashlib
 from collections.abc import Iterable, Iterator
 from itertools import count, islice
 from typing import TypeVar
@@ -41,6 +42,7 @@ def _note(archive: Archive, entries: list[Entry]) -> None:
             archive=archive,
             path=entry.path,
             stamp=entry.stamp,
+            turn=int.from_bytes(hashlib.sha256(entry.path.encode()).digest()[:7]),
             state=File.State.SKIPPED if entry.problem else File.State.PENDING,
             problem=entry.problem,
         )

@@ -34,12 +34,14 @@ class File(models.Model):
     archive = models.ForeignKey(Archive, models.CASCADE, related_name="files", db_index=False)
     path = models.TextField()
     stamp = models.TextField()
+    # Files are read in this shuffled order, so that an early search sees a fair sample and not one subfolder.
+    turn = models.BigIntegerField()
     state = models.CharField(max_length=8, choices=State, default=State.PENDING)
     problem = models.TextField(default="")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["archive", "path"], name="file_once_in_an_archive")]
-        indexes = [models.Index(fields=["archive", "state", "id"], name="files_pending_or_skipped")]
+        indexes = [models.Index(fields=["archive", "state", "turn"], name="files_pending_or_skipped")]
 
 
 class Scene(models.Model):

@@ -14,7 +14,7 @@ from workbench.jobs.models import State
 from workbench.paging import newest_first
 from workbench.projects.access import project_for, require, require_owner
 from workbench.projects.models import Role
-from workbench.projects.projects import create_project, free_name
+from workbench.projects.projects import create_project
 
 
 def imagery(request: HttpRequest, project: str) -> HttpResponse:
@@ -42,18 +42,12 @@ def skipped(request: HttpRequest, project: str) -> HttpResponse:
 
 @require_POST
 def new_project(request: HttpRequest) -> HttpResponse:
-    """With a folder, or empty for uploads."""
     require_owner(request)
     given = validated(NewProjectInput, request.POST)
-    path = checked_path(given["path"]) if given["path"] else None
+    path = checked_path(given.pop("path"))
 
-    if path and not given["name"]:
-        project = project_around(path, encoder=given["encoder"])
-    else:
-        project = create_project(name=given["name"] or free_name("uploads"), encoder=given["encoder"])
-
-    if path:
-        start_ingest(project=project, path=path)
+    project = create_project(**given) if given["name"] else project_around(path, encoder=given["encoder"])
+    start_ingest(project=project, path=path)
     return redirect("imagery", project.name)
 
 

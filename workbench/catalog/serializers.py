@@ -1,16 +1,15 @@
 from rest_framework import serializers
 
 from workbench.jobs.api import JobOutput
+from workbench.projects.serializers import ProjectInput
 
 
 class FolderInput(serializers.Serializer):
     path = serializers.CharField(max_length=4000, help_text="A folder or zip on the server.")
 
 
-class NewProjectInput(serializers.Serializer):
-    name = serializers.CharField(default="", allow_blank=True, max_length=80)
-    encoder = serializers.CharField(default="", allow_blank=True, max_length=1000)
-    path = serializers.CharField(default="", allow_blank=True, max_length=4000)
+class NewProjectInput(ProjectInput, FolderInput):
+    pass
 
 
 class UploadInput(serializers.Serializer):

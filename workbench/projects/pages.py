@@ -36,7 +36,7 @@ def project_settings(request: HttpRequest, project: str) -> HttpResponse:
         added, link = invite(project=found, **validated(MemberInput, request.POST))
 
     members = found.members.select_related("person").order_by("person__name")
-    context = {"project": found, "members": members, "roles": Role, "added": added, "link": link}
+    context = {"project": found, "members": members, "roles": Role.choices, "added": added, "link": link}
     return render(request, "projects/settings.html", context)
 
 

@@ -15,6 +15,7 @@ NAME = re.compile(r"\w[\w .()-]{0,79}")
 
 
 def create_project(*, name: str, encoder: str = "", synthetic: bool = False) -> Project:
+    name = name or free_name("imagery")
     if not NAME.fullmatch(name):
         raise Refusal("A project's name has up to 80 letters, digits, spaces, dots, brackets, - or _.")
 
@@ -50,6 +51,9 @@ def project_named(name: str) -> Project:
 
 
 def existing_or_new(*, name: str, encoder: str = "") -> Project:
+    if not name:
+        raise Refusal("The project needs a name.")
+
     project = find_project(name)
     if project is None:
         return create_project(name=name, encoder=encoder)

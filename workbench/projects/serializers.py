@@ -4,7 +4,7 @@ from workbench.projects.models import Project, Role
 
 
 class ProjectInput(serializers.Serializer):
-    name = serializers.CharField(max_length=80)
+    name = serializers.CharField(default="", allow_blank=True, max_length=80, help_text="Made up if it is left out.")
     encoder = serializers.CharField(
         default="", allow_blank=True, max_length=1000, help_text="A CLIP or SigLIP checkpoint, by hub name or folder."
     )

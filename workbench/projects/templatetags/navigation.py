@@ -13,10 +13,16 @@ PLACES = (
     ("exports", "Export", Role.ADMIN),
     ("settings", "Settings", Role.ADMIN),
 )
+INNER_PAGES = {"skipped": "imagery", "label": "queries", "history": "queries", "labels": "review"}
+
+
+@register.filter
+def place(route: str) -> str:
+    return INNER_PAGES.get(route, route)
 
 
 @register.simple_tag
-def places(person: Person, project: Project) -> dict[str, str]:
+def places(person: Person, project: Project | None) -> dict[str, str]:
     """The places that this person's role opens: each route's name, and its title."""
-    role = role_of(person, project.id)
+    role = role_of(person, project.id) if project else None
     return {route: title for route, title, needed in PLACES if role and role.covers(needed)}

@@ -1,0 +1,28 @@
+# Sourced by ./run, ./test and .ci/run, with $root set. Makes .venv, and sets $python to its interpreter.
+
+make_environment() {
+  local candidate
+  for candidate in ${PYTHON:-python3 python3.13 python3.12 python3.11 python}; do
+    if "$candidate" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+      echo "Making a Python environment in .venv" >&2
+      "$candidate" -m venv "$root/.venv" && return
+      rm -rf "$root/.venv"
+      exit 1
+    fi
+  done
+  echo "Terrasift needs Python 3.11 or newer. Install it, or set PYTHON to its path." >&2
+  exit 1
+}
+
+# Installs from a list only when the list has changed, so that a later start is quick and needs no network.
+install_requirements() {
+  local installed="$root/.venv/installed-$1"
+  cmp -s "$root/$1" "$installed" && return
+  echo "Installing $1. The first time takes a few minutes." >&2
+  "$python" -m pip install --disable-pip-version-check -r "$root/$1" >&2
+  cp "$root/$1" "$installed"
+}
+
+[ -f "$root/.venv/pyvenv.cfg" ] || make_environment
+python="$root/.venv/bin/python"
+if [ -d "$root/.venv/Scripts" ]; then python="$root/.venv/Scripts/python"; fi

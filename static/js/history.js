@@ -1,0 +1,28 @@
+// Corrections on the page of one's own answers. They go through the outbox, as first votes do.
+import * as outbox from "./outbox.js";
+import { toast } from "./toast.js";
+
+const history = document.getElementById("history");
+
+function show(card, verdict, seq) {
+  card.dataset.seq = seq;
+  card.querySelectorAll("[data-verdict]").forEach((button) => (button.ariaPressed = button.dataset.verdict === verdict));
+}
+
+history.addEventListener("click", ({ target }) => {
+  const verdict = target.dataset.verdict;
+  if (!verdict || target.ariaPressed === "true") return;
+
+  const card = target.closest("[data-task]");
+  const { task, seq } = card.dataset;
+  show(card, verdict, outbox.post(Number(history.dataset.query), Number(task), verdict, Number(seq)));
+});
+
+outbox.events.addEventListener("change", () => {
+  if (outbox.trouble) toast(`${outbox.trouble.message} Your corrections are kept in this browser.`);
+});
+
+for (const vote of outbox.pending()) {
+  const card = history.querySelector(`[data-task="${vote.task}"]`);
+  if (card) show(card, vote.verdict, vote.seq);
+}

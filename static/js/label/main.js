@@ -1,0 +1,113 @@
+// Connects the labelling page's keys and buttons to its desk.
+import { onKeys, singlePress } from "../keys.js";
+import * as outbox from "../outbox.js";
+import { toast } from "../toast.js";
+import * as viewer from "../viewer.js";
+import { Desk } from "./desk.js";
+import { Queue } from "./queue.js";
+import { showProgress, showSaving } from "./status.js";
+import { Tiles } from "./tiles.js";
+
+const LOOK_AGAIN_MS = 5000;
+const PROGRESS_DELAY_MS = 150; // lets the next page's claim go first
+
+const element = document.getElementById("desk");
+const waiting = document.getElementById("waiting");
+const queue = new Queue(Number(element.dataset.query), showSaving);
+const desk = new Desk(queue, draw);
+const tiles = new Tiles(document.getElementById("tiles"), draw);
+const isSingleRest = singlePress();
+const isSingleClick = singlePress();
+let lookAgain, progressTimer;
+
+function draw() {
+  const isEmpty = !desk.tasks.length;
+  tiles.draw(desk);
+  tiles.element.hidden = isEmpty;
+  waiting.hidden = !isEmpty;
+  element.ariaBusy = desk.isWaiting;
+  element.querySelector('[data-do="undo"]').disabled = !desk.canUndo;
+
+  clearTimeout(lookAgain);
+  if (isEmpty && !desk.isWaiting) {
+    waiting.textContent = "Nothing is left for you here. New images and second opinions will appear by themselves.";
+    lookAgain = setTimeout(() => desk.turnPage(), LOOK_AGAIN_MS);
+  }
+
+  if (desk.tasks.every((task) => task.picture !== "loading")) queue.fetchAhead();
+  if (viewer.isOpen() && viewer.shownName() !== desk.current?.name) zoom();
+}
+
+function zoom() {
+  if (desk.current) viewer.open(desk.current.image, desk.current.name);
+  else viewer.close();
+}
+
+// "The rest" are images in plain sight: not in the focus view, not behind the zoom, and not a page that a
+// double press has only just brought up.
+function markRest(verdict) {
+  if (element.dataset.view === "focus" || viewer.isOpen() || !isSingleRest()) return;
+
+  const failed = desk.tasks.filter((task) => task.picture === "failed" && !task.verdict).length;
+  if (failed) toast(`${failed} of the images did not load, and got no vote.`);
+  desk.markRest(verdict);
+}
+
+function setView(view) {
+  element.dataset.view = localStorage["terrasift:view"] = view;
+  document.getElementById("other-view").textContent = view === "grid" ? "Focus view" : "Grid view";
+}
+
+function updateProgress() {
+  clearTimeout(progressTimer);
+  progressTimer = setTimeout(() => queue.progress().then(showProgress, () => {}), PROGRESS_DELAY_MS);
+}
+
+const rowStep = () => (element.dataset.view === "grid" ? tiles.columns : 1);
+const actions = {
+  restYes: () => markRest("yes"),
+  restNo: () => markRest("no"),
+  undo: () => desk.undo(),
+  retry: () => tiles.retry(desk.current),
+  switchView: () => setView(element.dataset.view === "grid" ? "focus" : "grid"),
+  zoom,
+};
+
+onKeys({
+  y: () => desk.markCurrent("yes"),
+  n: () => desk.markCurrent("no"),
+  u: () => desk.markCurrent("unsure"),
+  a: actions.restYes,
+  r: actions.restNo,
+  v: actions.switchView,
+  z: zoom,
+  Backspace: actions.undo,
+  "Ctrl+z": actions.undo,
+  ArrowLeft: () => desk.moveTo(desk.cursor - 1),
+  ArrowRight: () => desk.moveTo(desk.cursor + 1),
+  ArrowUp: () => desk.moveTo(desk.cursor - rowStep()),
+  ArrowDown: () => desk.moveTo(desk.cursor + rowStep()),
+});
+
+element.addEventListener("click", ({ target, detail }) => {
+  desk.moveTo(tiles.positionOf(target));
+  const button = target.closest("button");
+  const isSecondClick = !isSingleClick() && detail > 1;
+
+  // The second half of a double click would land on the next image, or on the next page.
+  if (button?.dataset.verdict && !isSecondClick) desk.markCurrent(button.dataset.verdict);
+  if (button?.dataset.do) actions[button.dataset.do]();
+  if (detail) button?.blur();
+});
+
+element.addEventListener("dblclick", ({ target }) => target.matches("img") && zoom());
+window.addEventListener("online", () => desk.tasks.filter((task) => task.picture === "failed").forEach((task) => tiles.retry(task)));
+
+outbox.events.addEventListener("change", () => {
+  showSaving();
+  if (!outbox.pending().length) updateProgress();
+});
+
+setView(localStorage["terrasift:view"] ?? "grid");
+updateProgress();
+desk.start();

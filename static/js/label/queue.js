@@ -1,0 +1,67 @@
+// Fetches pages of a query's queue, and waits out a lost connection.
+import { call } from "../api.js";
+import * as outbox from "../outbox.js";
+
+const RETRY_MS = 1500;
+
+export class Queue {
+  #upcoming = []; // kept so that the browser does not drop their downloads
+  #mayHoldUnseen = true; // after a reload, or a claim whose reply was lost
+
+  constructor(query, onTrouble) {
+    this.query = query;
+    this.onTrouble = onTrouble;
+  }
+
+  // Tasks to fill a page of `size` that has `kept` on it already. The server chooses only once it has every vote.
+  async fill(size, kept) {
+    for (;;) {
+      await outbox.flush();
+      try {
+        const tasks = await this.#fetch(size - kept.length, new Set(kept.map((task) => task.id)));
+        this.onTrouble(null);
+        return tasks;
+      } catch (error) {
+        this.#mayHoldUnseen = true;
+        this.onTrouble(error);
+        await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+      }
+    }
+  }
+
+  async held() {
+    await outbox.flush();
+    return (await this.#call("GET", "held")).tasks;
+  }
+
+  release(tasks) {
+    // If this fails, their leases lapse.
+    return this.#call("POST", "release", { tasks: tasks.map((task) => task.id) }).catch(() => {});
+  }
+
+  async progress() {
+    await outbox.flush();
+    return this.#call("GET", "progress");
+  }
+
+  async #fetch(count, known) {
+    const held = this.#mayHoldUnseen ? await this.held() : [];
+    const tasks = held.filter((task) => !known.has(task.id)).slice(0, count);
+    this.#mayHoldUnseen = held.length > known.size + tasks.length && tasks.length === count;
+    if (tasks.length === count) return tasks;
+
+    const claimed = await this.#call("POST", "claim", { count: count - tasks.length });
+    this.#upcoming = claimed.upcoming;
+    // A kept task whose lease had lapsed can come again.
+    return [...tasks, ...claimed.tasks.filter((task) => !known.has(task.id))];
+  }
+
+  // Called once the page's own images have come, so that it never competes with them.
+  fetchAhead() {
+    this.#upcoming = this.#upcoming.map((image) => (image instanceof Image ? image : Object.assign(new Image(), { src: image })));
+  }
+
+  #call(method, route, body) {
+    return call(method, `/api/v1/queries/${this.query}/${route}/`, body);
+  }
+}

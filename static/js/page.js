@@ -1,0 +1,47 @@
+// What every page does, driven by data- attributes.
+import { call } from "./api.js";
+import { flush } from "./outbox.js";
+import { toast } from "./toast.js";
+import * as viewer from "./viewer.js";
+
+// Votes that an earlier page could not send go now.
+if (document.body.dataset.person) flush();
+
+document.querySelector("[data-submit-at-once]")?.submit();
+
+const reloadAfter = document.querySelector("[data-reload-after]")?.dataset.reloadAfter;
+if (reloadAfter) setTimeout(() => document.activeElement.matches("input") || location.reload(), 1000 * reloadAfter);
+
+document.addEventListener("click", ({ target }) => {
+  const picture = target.closest("[data-enlarge]");
+  if (picture) viewer.open(picture.querySelector("img").getAttribute("src"), picture.dataset.enlarge);
+});
+
+document.addEventListener("change", ({ target }) => {
+  if (target.matches("[data-submit-on-change]")) target.form.requestSubmit();
+});
+
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  if (form.dataset.confirm && !confirm(form.dataset.confirm)) event.preventDefault();
+  if (form.dataset.post) {
+    event.preventDefault();
+    postToApi(form, event.submitter);
+  }
+});
+
+// The form goes to the API as JSON, and the page's #live part is drawn again.
+async function postToApi(form, button) {
+  if (form.ariaBusy) return;
+  form.ariaBusy = "true";
+  try {
+    await call("POST", form.dataset.post, Object.fromEntries(new FormData(form, button)));
+    form.reset();
+    await htmx.ajax("GET", location.href, { target: "#live", select: "#live", swap: "outerHTML" });
+  } catch (error) {
+    if (error?.needsSignIn) location.reload();
+    else toast(error?.message ?? "The page could not be brought up to date. Reload it.");
+  } finally {
+    form.ariaBusy = null;
+  }
+}

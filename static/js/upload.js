@@ -1,0 +1,58 @@
+// Sends files a few at a time, so that ingest starts early and a dropped connection loses little.
+import { call } from "./api.js";
+
+const FILES_AT_ONCE = 50;
+const BYTES_AT_ONCE = 64 * 2 ** 20;
+
+const input = document.querySelector("[data-upload]");
+const progress = document.getElementById("upload-progress");
+
+input?.addEventListener("change", async () => {
+  const files = [...input.files];
+  input.value = "";
+  if (!files.length) return;
+
+  let sent = 0;
+  try {
+    show(`Uploading ${files.length} files`);
+    input.dataset.upload ||= await newProject();
+    const project = encodeURIComponent(input.dataset.upload);
+
+    for (const batch of batches(files)) {
+      const form = new FormData();
+      batch.forEach((file) => form.append("files", file));
+      await call("POST", `/api/v1/projects/${project}/uploads/`, form);
+      sent += batch.length;
+      show(`Uploaded ${sent} of ${files.length}`, sent / files.length);
+    }
+    location.assign(`/projects/${project}/imagery/`);
+  } catch (error) {
+    show(`${error.message} ${sent} of ${files.length} files were sent. Sending one again does no harm.`, sent / files.length);
+  }
+});
+
+async function newProject() {
+  const { name, encoder } = Object.fromEntries(new FormData(document.getElementById("new-project")));
+  return (await call("POST", "/api/v1/projects/", { name, encoder })).name;
+}
+
+function* batches(files) {
+  let batch = [];
+  let bytes = 0;
+  for (const file of files) {
+    if (batch.length === FILES_AT_ONCE || (batch.length && bytes + file.size > BYTES_AT_ONCE)) {
+      yield batch;
+      [batch, bytes] = [[], 0];
+    }
+    batch.push(file);
+    bytes += file.size;
+  }
+  yield batch;
+}
+
+function show(message, share) {
+  progress.hidden = false;
+  progress.querySelector("span").textContent = message;
+  if (share === undefined) progress.querySelector("progress").removeAttribute("value");
+  else progress.querySelector("progress").value = share;
+}

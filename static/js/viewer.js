@@ -1,0 +1,57 @@
+// The enlarged view of one image.
+import { onKeys } from "./keys.js";
+
+const MAX_SCALE = 32;
+const dialog = document.getElementById("viewer");
+const stage = dialog.querySelector(".stage");
+const image = stage.querySelector("img");
+let view = { x: 0, y: 0, scale: 1 };
+
+export const isOpen = () => dialog.open;
+export const close = () => dialog.close();
+export const shownName = () => dialog.querySelector(".name").textContent;
+
+// The thumbnail shows at once, and the full image takes its place when it has come.
+export function open(source, name) {
+  dialog.querySelector(".name").textContent = name;
+  image.src = source;
+  const shown = image.src;
+
+  const full = new Image();
+  full.onload = () => image.src === shown && (image.src = full.src);
+  full.src = `${source}&full=1`;
+
+  if (!dialog.open) dialog.showModal();
+  move({ x: 0, y: 0, scale: 1 });
+}
+
+function move({ x, y, scale }) {
+  const within = (offset, side) => Math.min(0, Math.max(side * (1 - scale), offset));
+  view = { x: within(x, stage.clientWidth), y: within(y, stage.clientHeight), scale };
+  image.style.transform = `translate(${view.x}px, ${view.y}px) scale(${scale})`;
+}
+
+function zoom(factor, x = stage.clientWidth / 2, y = stage.clientHeight / 2) {
+  const scale = Math.min(MAX_SCALE, Math.max(1, view.scale * factor));
+  const grown = scale / view.scale;
+  move({ x: x - (x - view.x) * grown, y: y - (y - view.y) * grown, scale });
+}
+
+stage.addEventListener("wheel", (event) => {
+  event.preventDefault();
+  zoom(Math.exp(-event.deltaY / 400), event.clientX, event.clientY - stage.offsetTop);
+});
+
+stage.addEventListener("pointermove", (event) => {
+  if (event.buttons) move({ ...view, x: view.x + event.movementX, y: view.y + event.movementY });
+});
+
+dialog.addEventListener("click", ({ target }) => {
+  if (target.closest("[data-close]")) close();
+  if (target.dataset.zoomBy) zoom(Number(target.dataset.zoomBy));
+});
+
+// Keys that the open view takes do not reach the page behind it.
+const closer = () => zoom(1.5);
+const further = () => zoom(1 / 1.5);
+onKeys({ z: close, Equal: closer, NumpadAdd: closer, Minus: further, NumpadSubtract: further }, dialog);

@@ -1,0 +1,129 @@
+"""From the first start to a download, on the default encoder and a real worker."""
+
+import json
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.conftest import all_saved, page_of_tasks
+from tests.installation import Installation, wait_for
+from tests.samples import write_images
+
+
+@pytest.fixture
+def default_installation(tmp_path):
+    with Installation(tmp_path) as made:
+        yield made
+
+
+def searchable(page):
+    return int(page.locator("#ingest-status span").first.inner_text().split()[0].replace(",", ""))
+
+
+def label_a_page(page, is_match, after=()):
+    names = page_of_tasks(page, after)
+    for name in names:
+        page.keyboard.press("y" if is_match(name) else "ArrowRight")
+    if not all(map(is_match, names)):
+        page.keyboard.press("r")
+    return names
+
+
+def add_person(owner, name, role):
+    owner.get_by_role("link", name="Settings").click()
+    owner.get_by_label("Name").fill(name)
+    owner.get_by_label("Role").select_option(role)
+    owner.get_by_role("button", name="Add person").click()
+    return owner.locator(".secret").inner_text()
+
+
+def disagree_settle_and_download(owner, open_link, first_page):
+    second = open_link(add_person(owner, "李明", "annotator"))
+    second.get_by_role("link", name="storage tanks").click()
+    contested = page_of_tasks(second)[0]
+    assert contested == first_page[0]
+    second.keyboard.press("n")
+    all_saved(second)
+
+    expert = open_link(add_person(owner, "expert", "expert"))
+    expert.get_by_role("link", name="Review").click()
+    expect(expert.locator(".dispute")).to_contain_text(re.compile("owner: yes.*李明: no", re.S))
+    expect(expert.locator(".dispute img")).not_to_have_js_property("naturalWidth", 0)
+    expert.keyboard.press("y")
+    expect(expert.get_by_text("No disputes")).to_be_visible()
+
+    owner.get_by_role("link", name="Export").click()
+    with owner.expect_download(timeout=60_000) as download:
+        owner.get_by_role("button", name="Download labels").click()
+    rows = {row["name"]: row for row in map(json.loads, download.value.path().read_text().splitlines())}
+    assert (rows[contested]["match"], rows[contested]["source"]) == (True, "expert")
+    return rows
+
+
+def test_the_main_job_on_the_synthetic_demo(default_installation, open_link):
+    default_installation.start()
+    owner = open_link(default_installation.owner_link())
+    owner.get_by_role("button", name="Try the synthetic demo").click(timeout=120_000)
+    expect(owner.locator(".bar")).to_contain_text("Synthetic imagery")
+    wait_for(lambda: searchable(owner) >= 32, 300)
+
+    def is_tanks(name):
+        return int(re.search(r"\d+", name)[0]) % 6 == 0
+
+    owner.keyboard.type("storage tanks\n")
+    expect(owner.get_by_role("button", name="Label these")).to_be_focused()
+    owner.keyboard.press("Enter")
+    first_page = label_a_page(owner, is_tanks)
+    page_of_tasks(owner, after=first_page)
+
+    rows = disagree_settle_and_download(owner, open_link, first_page)
+    assert {name: row["match"] for name, row in rows.items()} == {name: is_tanks(name) for name in first_page}
+
+
+def test_the_main_job_on_real_images_while_they_are_encoded(default_installation, open_link, real_data):
+    truth = [json.loads(line) for line in (real_data / "rsicd/truth.jsonl").read_text().splitlines()]
+    tanks = {row["file"].removeprefix("images/") for row in truth if row["label"] == "StorageTanks"}
+
+    default_installation.start(real_data / "rsicd/images")
+    owner = open_link(default_installation.owner_link())
+    wait_for(lambda: searchable(owner) >= 160, 400)
+
+    owner.keyboard.type("storage tanks\n")
+    expect(owner.locator("#ingest-status")).to_contain_text(re.compile("of 6,000, .* left"))
+    owner.get_by_role("button", name="Label these").press("Enter")
+    first_page = label_a_page(owner, tanks.__contains__)
+    second_page = label_a_page(owner, tanks.__contains__, after=first_page)
+    page_of_tasks(owner, after=second_page)
+
+    rows = disagree_settle_and_download(owner, open_link, first_page)
+    assert {name for name, row in rows.items() if row["match"]} == tanks & {*first_page, *second_page}
+    assert len(tanks & set(first_page)) >= 3
+
+
+def test_a_first_upload_then_a_folder_with_a_broken_file(installation, open_link, tmp_path):
+    installation.start()
+    owner = open_link(installation.owner_link())
+    picked = write_images(tmp_path / "picked", [f"{number}.png" for number in range(60)])
+    owner.locator("[data-upload]").set_input_files(sorted(picked.iterdir()))
+    expect(owner.get_by_text("60 images searchable")).to_be_visible()
+
+    folder = write_images(tmp_path / "folder", ["new.png"], first_seed=100)
+    (folder / "broken.png").write_bytes(b"junk")
+    owner.get_by_label("Folder or zip on the server").fill(str(folder))
+    owner.keyboard.press("Enter")
+    expect(owner.get_by_text("61 images searchable")).to_be_visible()
+
+    owner.get_by_role("link", name="1 file skipped").click()
+    expect(owner.get_by_role("row").last).to_contain_text("broken.pngNot a JPEG")
+
+
+def test_the_api_can_be_browsed_and_tried_offline(installation, open_link):
+    installation.start()
+    owner = open_link(installation.owner_link())
+    owner.goto(f"{installation.address}/api/v1/docs/")
+
+    owner.locator("#operations-projects-projects_list button").first.click()
+    owner.get_by_role("button", name="Try it out").click()
+    owner.get_by_role("button", name="Execute").click()
+    expect(owner.locator(".live-responses-table")).to_contain_text('"results": []')

@@ -1,0 +1,121 @@
+"""Drives Terrasift from outside, as real processes on a home of their own. The benchmarks use it too."""
+
+import contextlib
+import http.client
+import json
+import os
+import re
+import signal
+import socket
+import subprocess
+import sys
+import time
+import uuid
+from pathlib import Path
+from urllib.parse import quote, urlsplit
+
+import psycopg
+
+ROOT = Path(__file__).parents[1]
+PROGRAM = [sys.executable, str(ROOT / "manage.py")]
+
+
+def wait_for(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"Still not true after {seconds} s")
+        time.sleep(0.1)
+    return result
+
+
+class Installation:
+    """With DATABASE_URL set, it makes a database of its own on that server."""
+
+    def __init__(self, folder, encoder=""):
+        self.home, self.log = Path(folder) / "home", Path(folder) / "serve.log"
+        self.env = {**os.environ, "TERRASIFT_HOME": str(self.home), "TERRASIFT_ENCODER": str(encoder)}
+        self.env.pop("DJANGO_SETTINGS_MODULE", None)
+        self.database = f"terrasift_{uuid.uuid4().hex}"
+        self.server = None
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self.port = probe.getsockname()[1]
+        self.address = f"http://127.0.0.1:{self.port}"
+
+    def __enter__(self):
+        if url := os.environ.get("DATABASE_URL"):
+            self._on_postgres(f"CREATE DATABASE {self.database}")
+            self.env["DATABASE_URL"] = urlsplit(url)._replace(path=self.database).geturl()
+        return self
+
+    def __exit__(self, *error):
+        self.kill()
+        if os.environ.get("DATABASE_URL"):
+            self._on_postgres(f"DROP DATABASE {self.database} WITH (FORCE)")
+
+    def attempt(self, *arguments):
+        return subprocess.run([*PROGRAM, *map(str, arguments)], env=self.env, capture_output=True, text=True)
+
+    def run(self, *arguments):
+        done = self.attempt(*arguments)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    def link(self, project, name, role):
+        return self.run("adduser", project, name, "--role", role).strip()
+
+    def client(self, project, name, role):
+        return Client(self.port, self.run("adduser", project, name, "--role", role, "--token").split()[-1])
+
+    def start(self, *arguments):
+        command = [*PROGRAM, "serve", "--port", str(self.port), *map(str, arguments)]
+        with self.log.open("wb") as log:
+            self.server = subprocess.Popen(command, env=self.env, stdout=log, stderr=log, start_new_session=True)
+        wait_for(self._is_up, 900)
+
+    def owner_link(self):
+        return re.search(r"http\S+/sign-in/\S+", self.log.read_text())[0]
+
+    def kill(self):
+        if self.server:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(self.server.pid, signal.SIGKILL)
+            self.server.wait()
+            self.server = None
+
+    def _is_up(self):
+        assert self.server.poll() is None, self.log.read_text()
+        with contextlib.suppress(OSError):
+            return Client(self.port, "").send("GET", "/healthz")
+
+    def _on_postgres(self, statement):
+        with psycopg.connect(os.environ["DATABASE_URL"], autocommit=True) as connection:
+            connection.execute(statement)
+
+
+class Client:
+    def __init__(self, port, token):
+        self.port = port
+        self.headers = {"Content-Type": "application/json", "Authorization": f"Bearer {token}"}
+
+    def send(self, method, path, body=None):
+        with contextlib.closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=900)) as link:
+            link.request(method, quote(path, "/?=&%"), body and json.dumps(body), self.headers)
+            reply = link.getresponse()
+            data = reply.read()
+        assert reply.status < 300, (reply.status, data)
+        return data
+
+    def get(self, path):
+        return json.loads(self.send("GET", f"/api/v1/{path}"))
+
+    def post(self, path, /, **body):
+        return json.loads(self.send("POST", f"/api/v1/{path}", body or None) or "null")
+
+    def rows(self, path):
+        page = self.get(path)
+        rows = page["results"]
+        while page["next"]:
+            page = self.get(page["next"].partition("/api/v1/")[2])
+            rows += page["results"]
+        return rows

@@ -1,0 +1,103 @@
+"""Builds a real architecture at a tiny size with seeded random weights: `python -m tests.tiny_models FAMILY OUT`.
+
+Beside it goes `expected.npz`: what stock transformers, and our torch backend in half precision, make of
+`sample_images()` and `TEXTS`. It is a process of its own so that torch stays out of the one that has FAISS.
+"""
+
+import io
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from retrieval.imagery.synthetic import scenes
+
+TEXTS = ["a satellite image of storage tanks", "a satellite image of a river, with boats!"]
+WORDS = "a satellite image of storage tanks river with boats forest houses farmland parking lot , !"
+TOWER = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 2, "num_attention_heads": 2}
+
+
+def sample_images(family):
+    # NaFlex keeps an image's shape where we square it, so only squares compare.
+    sizes = [(256, 256), (40, 40)] if family == "siglip2" else [(256, 256), (250, 130), (41, 77)]
+    return [image.resize(size) for (_, image), size in zip(scenes(len(sizes)), sizes, strict=True)]
+
+
+def build(family, out):
+    import torch
+    import transformers
+
+    torch.manual_seed(0)
+    out.mkdir(parents=True, exist_ok=True)
+    tokenizer = _sentencepiece(out) if family == "siglip" else _letters()
+    config, processor = _architecture(family, tokenizer)
+
+    model = transformers.AutoModel.from_config(config).eval()
+    for part in (model, processor, tokenizer):
+        part.save_pretrained(out)
+    _write_expected(family, out, model, processor, tokenizer)
+
+
+def _architecture(family, tokenizer):
+    import transformers as t
+
+    ends = {f"{name}_token_id": getattr(tokenizer, f"{name}_token_id") for name in ("bos", "eos", "pad")}
+    text = {**TOWER, **ends, "vocab_size": len(tokenizer), "max_position_embeddings": 48}
+    vision = {**TOWER, "image_size": 32, "patch_size": 8}
+    if family == "clip":
+        processor = t.CLIPImageProcessorPil(size={"shortest_edge": 32}, crop_size={"height": 32, "width": 32})
+        return t.CLIPConfig(text_config=text, vision_config=vision, projection_dim=24), processor
+    if family == "siglip":
+        processor = t.SiglipImageProcessorPil(size={"height": 32, "width": 32})
+        return t.SiglipConfig(text_config=text, vision_config=vision), processor
+
+    config = t.Siglip2Config(text_config=text, vision_config={**TOWER, "num_patches": 16, "patch_size": 8})
+    return config, t.Siglip2ImageProcessorPil(patch_size=8, max_num_patches=16)
+
+
+def _letters():
+    from transformers import CLIPTokenizer
+
+    letters = sorted(set(WORDS) - {" "})
+    tokens = [*letters, *(f"{letter}</w>" for letter in letters), "<|startoftext|>", "<|endoftext|>"]
+    return CLIPTokenizer(vocab={token: number for number, token in enumerate(tokens)}, merges=[])
+
+
+def _sentencepiece(out):
+    import sentencepiece
+    from transformers import SiglipTokenizer
+
+    trained = io.BytesIO()
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=iter(WORDS.split() * 5), model_writer=trained, vocab_size=40, hard_vocab_limit=False
+    )
+    (out / "spiece.model").write_bytes(trained.getvalue())
+    return SiglipTokenizer(str(out / "spiece.model"))
+
+
+def _write_expected(family, out, model, processor, tokenizer):
+    import torch
+
+    from retrieval.encoders.conversion import convert
+    from retrieval.encoders.encoder import Encoder
+    from retrieval.encoders.torch_backend import TorchBackend
+
+    images = sample_images(family)
+    ids = tokenizer(TEXTS, padding="max_length", max_length=48, return_tensors="pt")["input_ids"]
+    with torch.no_grad():
+        stock = model(input_ids=ids, **processor(images=images, return_tensors="pt"))
+
+    (out / "half").mkdir()
+    convert(out, out / "half", "cuda")
+    half = Encoder(out / "half", TorchBackend(out, "cpu"))
+    np.savez(
+        out / "expected.npz",
+        images=stock.image_embeds.numpy(),
+        texts=stock.text_embeds.numpy(),
+        half_images=half.encode_pixels([half.pixels(image) for image in images]),
+        half_texts=np.stack([half.encode_text(text) for text in TEXTS]),
+    )
+
+
+if __name__ == "__main__":
+    build(sys.argv[1], Path(sys.argv[2]))

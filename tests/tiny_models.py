@@ -29,7 +29,7 @@ def build(family, out):
 
     torch.manual_seed(0)
     out.mkdir(parents=True, exist_ok=True)
-    tokenizer = _sentencepiece(out) if family == "siglip" else _letters()
+    tokenizer = _sentencepiece(out) if family == "siglip" else _letters(family)
     config, processor = _architecture(family, tokenizer)
 
     model = transformers.AutoModel.from_config(config).eval()
@@ -55,10 +55,15 @@ def _architecture(family, tokenizer):
     return config, t.Siglip2ImageProcessorPil(patch_size=8, max_num_patches=16)
 
 
-def _letters():
-    from transformers import CLIPTokenizer
+def _letters(family):
+    from transformers import CLIPTokenizer, Siglip2Tokenizer
 
     letters = sorted(set(WORDS) - {" "})
+    if family == "siglip2":
+        tokens = ["<pad>", "<eos>", "<bos>", "<unk>", "<mask>", "▁", *letters]
+        vocabulary = {token: number for number, token in enumerate(tokens)}
+        return Siglip2Tokenizer(vocab=vocabulary, merges=[], padding_side="right")  # as the published ones say
+
     tokens = [*letters, *(f"{letter}</w>" for letter in letters), "<|startoftext|>", "<|endoftext|>"]
     return CLIPTokenizer(vocab={token: number for number, token in enumerate(tokens)}, merges=[])
 
@@ -68,6 +73,7 @@ def _sentencepiece(out):
     from transformers import SiglipTokenizer
 
     trained = io.BytesIO()
+    sentencepiece.set_min_log_level(2)
     sentencepiece.SentencePieceTrainer.train(
         sentence_iterator=iter(WORDS.split() * 5), model_writer=trained, vocab_size=40, hard_vocab_limit=False
     )

@@ -15,6 +15,7 @@ PACKAGE = Path(__file__).parent
 # A wheel carries templates/ and static/ inside the package; a checkout has them beside it.
 ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 ENCODER = env.str("TERRASIFT_ENCODER", default="") or "google/siglip2-base-patch16-256"
+POOL_SIZE = env.int("TERRASIFT_POOL_SIZE", default=8192)
 REDIS_URL = env.str("REDIS_URL", default="")
 
 DEBUG = False

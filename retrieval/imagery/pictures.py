@@ -1,6 +1,7 @@
 """Turns a file's bytes into the upright RGB picture that both the encoder and people see."""
 
 import io
+import warnings
 from dataclasses import dataclass
 
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
@@ -12,8 +13,9 @@ MAX_PIXELS = 160_000_000
 SIDEWAYS = {5, 6, 7, 8}  # EXIF orientations that swap width and height
 TOO_MANY_PIXELS = f"The image has more than {MAX_PIXELS // 10**6} megapixels."
 
-# Pillow warns above this figure, and refuses above twice it.
+# Pillow's own guard only warns at its limit. `_check` refuses there, before any pixel is unpacked.
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS
+warnings.simplefilter("ignore", Image.DecompressionBombWarning)
 
 
 @dataclass(frozen=True)

@@ -51,7 +51,7 @@ def press(page, *keys):
 
 def test_exceptions_then_one_key_for_the_rest(page, bench):
     names = page_of_tasks(page)
-    expect(page.get_by_text("Round ones only")).to_be_visible()
+    expect(page.locator(".guideline")).to_have_text("Round ones only")
     press(page, "n", "ArrowRight", "u", "a")
 
     page_of_tasks(page, after=names)

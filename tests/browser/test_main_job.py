@@ -38,11 +38,11 @@ def add_person(owner, name, role):
     return owner.locator(".secret").inner_text()
 
 
-def disagree_settle_and_download(owner, open_link, first_page):
+def disagree_settle_and_download(owner, open_link, contested):
     second = open_link(add_person(owner, "李明", "annotator"))
     second.get_by_role("link", name="storage tanks").click()
-    contested = page_of_tasks(second)[0]
-    assert contested == first_page[0]
+    for _ in range(page_of_tasks(second).index(contested)):
+        second.keyboard.press("ArrowRight")
     second.keyboard.press("n")
     all_saved(second)
 
@@ -77,7 +77,7 @@ def test_the_main_job_on_the_synthetic_demo(default_installation, open_link):
     first_page = label_a_page(owner, is_tanks)
     page_of_tasks(owner, after=first_page)
 
-    rows = disagree_settle_and_download(owner, open_link, first_page)
+    rows = disagree_settle_and_download(owner, open_link, next(filter(is_tanks, first_page)))
     assert {name: row["match"] for name, row in rows.items()} == {name: is_tanks(name) for name in first_page}
 
 
@@ -96,7 +96,7 @@ def test_the_main_job_on_real_images_while_they_are_encoded(default_installation
     second_page = label_a_page(owner, tanks.__contains__, after=first_page)
     page_of_tasks(owner, after=second_page)
 
-    rows = disagree_settle_and_download(owner, open_link, first_page)
+    rows = disagree_settle_and_download(owner, open_link, min(tanks & set(first_page)))
     assert {name for name, row in rows.items() if row["match"]} == tanks & {*first_page, *second_page}
     assert len(tanks & set(first_page)) >= 3
 

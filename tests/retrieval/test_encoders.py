@@ -59,7 +59,8 @@ def test_the_default_encoder_gives_the_reference_vectors_of_real_images(default_
         files = [(real_data / name / "images" / file).read_bytes() for file in reference["files"][:6]]
         pixels = [default_encoder.pixels(decode(data, side=default_encoder.decode_side).image) for data in files]
 
-        assert least_cosine(default_encoder.encode_pixels(pixels), reference["vectors"][:6]) > 0.999
+        # Looser than against float32: the reference was itself made and stored at low precision.
+        assert least_cosine(default_encoder.encode_pixels(pixels), reference["vectors"][:6]) > 0.998
 
 
 def test_a_text_that_is_cut_says_so(default_encoder):

@@ -67,6 +67,7 @@ def test_colour_that_hides_under_transparency_is_not_seen():
     ],
     ids=["empty", "html", "gif", "cut", "large", "huge", "deep tiff", "deep png"],
 )
+@pytest.mark.filterwarnings("ignore")
 def test_a_file_that_would_be_misread_is_refused_with_its_cause(data, cause):
     with pytest.raises(InputError, match=cause):
         decode(data, side=256)

@@ -21,14 +21,14 @@ def test_bad_bodies_get_one_line_that_names_the_cause(query, expert):
         (search, "[" * 100_000, "nested too deeply"),
         (search, json.dumps({"text": "x" * 2_000_000}), "larger than 1 MB"),
         (search, '{"text": "a", "top": 0}', "top: "),
-        (search, '{"like": [99999999999999999999]}', "like: "),
+        (search, '{"like": [99999999999999999999]}', "like[0]: "),
         (queries, '{"text": "  "}', "text: "),
         (queries, '{"text": "broken \\ud83d emoji"}', "Surrogate"),
         (queries, '{"text": "a\\u0000b"}', "Null"),
         (queries, '{"text": "a", "overlap": 0}', "overlap: "),
         (queries, '{"text": "a", "goal": "other"}', "goal: "),
         (votes, '{"votes": [{"task": 1, "verdict": "yes"}, {"task": 1, "verdict": "maybe"}]}', "votes[1].verdict"),
-        (votes, '{"votes": [null]}', "votes: "),
+        (votes, '{"votes": [null]}', "votes[0]: "),
         ("projects/survey/claim/", "{}", "nothing here"),
     ]
     for path, body, cause in cases:

@@ -18,9 +18,9 @@ def kind_0(name):
 
 
 @pytest.fixture
-def large(project, tmp_path, tiny_model, monkeypatch):
+def large(project, tmp_path, tiny_model, monkeypatch, settings):
     """An archive five times the size of a pool."""
-    monkeypatch.setattr(pools, "POOL_SIZE", 100)
+    settings.POOL_SIZE = 100
     monkeypatch.setattr(queues, "ANSWERS_BETWEEN_POOLS", 12)
     images, vectors = clustered_archive(tmp_path, 500, tiny_model)
     ingest(project, images, vectors)
@@ -81,7 +81,7 @@ def test_every_item_of_a_larger_archive_is_served_once_even_identical_files(larg
 
 @pytest.mark.parametrize("damage", [lambda path: path.unlink(), lambda path: path.write_bytes(b"junk")])
 def test_the_queue_is_a_cache_that_a_restart_rebuilds(damage, query, annotator, settings):
-    annotator.vote(query, annotator.claim(query, 30), kind_0)
+    annotator.vote(query, annotator.claim(query, 20), kind_0)
     upcoming = annotator.call(f"queries/{query}/claim/", count=1)["upcoming"]
 
     queues._queues.clear()

@@ -35,8 +35,8 @@ def test_an_uploaded_image_finds_itself_from_the_page(project, expert, tmp_path)
 
 def test_a_label_changes_search_at_once_and_so_does_its_correction(query, expert):
     before = search(expert, text="tanks", top=60)
-    expert.call(f"queries/{query}/rulings/", item=before[-1]["item"], verdict="yes")
     best = expert.claim(query, 1)
+    expert.call(f"queries/{query}/rulings/", item=before[-1]["item"], verdict="yes")
     expert.vote(query, best, "no")
 
     after = names(search(expert, text="Tanks", top=60))

@@ -1,3 +1,5 @@
+from typing import ClassVar
+
 from django.db import models
 from django.db.models import Q
 
@@ -97,7 +99,7 @@ class Labels(models.Manager["Label"]):
 class Label(Tally):
     """A tally that has a standing answer."""
 
-    objects = Labels()
+    objects: ClassVar[Labels] = Labels()
 
     class Meta:
         proxy = True

@@ -20,7 +20,6 @@ from workbench.catalog.vector_sets import ROWS_IN_A_QUERY, items_at, rows_of
 from workbench.files import replacing
 from workbench.search.indexes import index_of
 
-POOL_SIZE = 8192
 # Shares of the pool. What they and the answered items leave is drawn at random.
 SHORTLIST_SHARE, NEIGHBOUR_SHARE, LEAD_SHARE = 0.15, 0.3, 0.15
 MATCHES_PROBED = 96
@@ -41,7 +40,7 @@ def publish(query: Query, *, teachers: Sequence[int] = (), leads: Sequence[int] 
     vector_set = VectorSet.objects.get(project_id=query.project_id)
     index = index_of(vector_set)
 
-    is_whole = vector_set.item_count <= POOL_SIZE
+    is_whole = vector_set.item_count <= settings.POOL_SIZE
     if is_whole:
         rows = items_at(vector_set, np.arange(vector_set.count))
     else:
@@ -84,20 +83,22 @@ def _candidates(
     # Identical files share a row, which the mask below would hide once one of them is answered.
     twins = Item.objects.filter(chip__items__tallies__query=query, replaced=False).exclude(tallies__query=query)
 
-    kept = {*teachers, *recent, *lent, *leads[: int(LEAD_SHARE * POOL_SIZE)]}
-    kept |= set(twins.values_list("id", flat=True).distinct()[: POOL_SIZE // 8])
+    kept = {*teachers, *recent, *lent, *leads[: int(LEAD_SHARE * settings.POOL_SIZE)]}
+    kept |= set(twins.values_list("id", flat=True).distinct()[: settings.POOL_SIZE // 8])
     rows = rows_of(vector_set, Item.objects.filter(id__in=kept, replaced=False))
 
     is_open = np.ones(len(index), dtype=bool)
     is_open[[row for row in (*answered.values(), *rows.values()) if row < len(is_open)]] = False
-    fresh = items_at(vector_set, _open_rows(query, index, is_open, answered, room=max(POOL_SIZE - len(rows), 1)))
-    return rows | dict(list(fresh.items())[:POOL_SIZE])
+    fresh = items_at(
+        vector_set, _open_rows(query, index, is_open, answered, room=max(settings.POOL_SIZE - len(rows), 1))
+    )
+    return rows | dict(list(fresh.items())[: settings.POOL_SIZE])
 
 
 def _open_rows(query: Query, index: Index, is_open: np.ndarray, answered: dict[int, int], *, room: int) -> np.ndarray:
     """The search's shortlist, the neighbours of matches, and a random share (Coleman et al. 2022, SEALS)."""
     dice = np.random.default_rng([query.id, query.revision])
-    chosen = index.nearest(query.key.vector, int(SHORTLIST_SHARE * POOL_SIZE), among=is_open)
+    chosen = index.nearest(query.key.vector, int(SHORTLIST_SHARE * settings.POOL_SIZE), among=is_open)
 
     liked = query.tallies.filter(yes__gt=0) | query.tallies.filter(ruling=True)
     matches = [answered[item] for item in liked.order_by("-id").values_list("item_id", flat=True) if item in answered]
@@ -105,7 +106,7 @@ def _open_rows(query: Query, index: Index, is_open: np.ndarray, answered: dict[i
         newest, older = matches[: MATCHES_PROBED // 2], dice.permutation(matches[MATCHES_PROBED // 2 :])
         probes = index.vectors(np.r_[newest, older[: MATCHES_PROBED // 2]])
 
-        share = int(NEIGHBOUR_SHARE * POOL_SIZE)
+        share = int(NEIGHBOUR_SHARE * settings.POOL_SIZE)
         neighbours = index.nearest(probes, 4 * share // len(probes) + 1, among=is_open)
         chosen = np.union1d(chosen, neighbours[:share])
 

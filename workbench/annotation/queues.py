@@ -9,12 +9,13 @@ from concurrent.futures import ThreadPoolExecutor
 from uuid import UUID
 
 import numpy as np
+from django.conf import settings
 from django.db import connection
 
 from labeling.consensus import answer
 from labeling.learner import Learner
 from workbench.annotation.models import Query
-from workbench.annotation.pools import POOL_SIZE, PublishedPool, read_pool
+from workbench.annotation.pools import PublishedPool, read_pool
 from workbench.annotation.tasks import score_pool
 
 logger = logging.getLogger(__name__)
@@ -86,7 +87,7 @@ class Queue:
         """The items that teach the learner, and the open ones that it rates highest."""
         with self.lock:
             ranked = np.argsort(-self.learner.beliefs())
-            leads = ranked[~self.tallied[ranked]][: POOL_SIZE // 4]
+            leads = ranked[~self.tallied[ranked]][: settings.POOL_SIZE // 4]
             return self.published.items[self.learner.teachers].tolist(), self.published.items[leads].tolist()
 
 

@@ -1,3 +1,5 @@
+from typing import ClassVar
+
 from django.db import models
 
 from workbench.annotation.models import Tally
@@ -12,7 +14,7 @@ class Disputes(models.Manager["Dispute"]):
 class Dispute(Tally):
     """A tally whose votes did not settle it."""
 
-    objects = Disputes()
+    objects: ClassVar[Disputes] = Disputes()
 
     class Meta:
         proxy = True

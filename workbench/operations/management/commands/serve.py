@@ -6,11 +6,11 @@ import threading
 import webbrowser
 from typing import Any
 
-import waitress
 from django.conf import settings
 from django.core.management import CommandParser
 from django.core.wsgi import get_wsgi_application
 from django.urls import reverse
+from waitress.server import create_server
 
 from retrieval.encoders import Encoder, find_checkpoint, load_encoder
 from workbench.catalog.archives import checked_path, project_around, start_ingest
@@ -85,7 +85,7 @@ def _likely_encoder(project: Project | None) -> Encoder:
 
 
 def _server(listener: socket.socket) -> Any:
-    return waitress.create_server(
+    return create_server(
         get_wsgi_application(),
         sockets=[listener],
         threads=THREADS,

@@ -31,7 +31,10 @@ VALIDATION_TEXTS = {
     **{"Square": "a town square", "Viaduct": "a highway interchange"},
 }
 # Things that captions name across several classes, so that these queries overlap the class queries before them.
-CAPTION_WORDS = {"swimming": "a swimming pool", "football": "a football field", "basketball": "a basketball court"}
+CAPTION_WORDS = {
+    **{"swimming": "a swimming pool", "football": "a football field", "basketball": "a basketball court"},
+    **{"tennis": "a tennis court", "lake": "a lake", "waves": "waves", "island": "an island"},
+}
 
 
 @dataclass(frozen=True)
@@ -62,7 +65,7 @@ def cases(data):
     words = {row["filename"]: {word for one in row["sentences"] for word in one["tokens"]} for row in captions}
     files = np.load(data / "rsicd/vectors.npz")["files"]
     named = [Sought(text, np.array([word in words[file] for file in files])) for word, text in CAPTION_WORDS.items()]
-    yield "val. overlap", [(vectors, [*(Sought(one.text, one.matches, False) for one in by_class), *named])]
+    yield "val. objects", [(vectors, [*(Sought(one.text, one.matches, False) for one in by_class), *named])]
 
     wrong = zip(by_class, by_class[7:] + by_class[:7], strict=True)
     yield "val. bad text", [(vectors, [Sought(other.text, one.matches)]) for one, other in wrong]

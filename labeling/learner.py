@@ -3,7 +3,8 @@
     belief(x) = m(x) + k(x, X) (k(X, X) + NOISE I)^-1 (y - m(X)),    k(a, b) = exp(SHARPNESS (cos(a, b) - 1))
 
 The prior mean m is the search score, fading as answers come in: a classifier on a few votes alone does worse than
-the text (Moll et al. 2023, SeeSaw). docs/methods.md has the measurements behind the constants.
+the text (Moll et al. 2023, SeeSaw). Two further terms order what the answers do not reach: likeness to the matches
+as a whole, and other queries' labels. docs/methods.md has the measurements behind the constants.
 """
 
 from collections.abc import Mapping
@@ -16,7 +17,9 @@ SHARPNESS = 3.0
 NOISE = 0.2
 PRIOR_WEIGHT = 0.1
 PRIOR_HALVES_AFTER = 12
-OTHER_QUERY_WEIGHT = 0.3
+TYPICAL_WEIGHT = 0.08
+LASTING_SEARCH_WEIGHT = 0.03
+OTHER_QUERY_WEIGHT = 0.4
 MAX_TEACHERS = 1000
 
 
@@ -63,10 +66,13 @@ class Learner:
             self._admit(new[start : start + step])
 
     def beliefs(self) -> np.ndarray:
-        """Near 1 for a likely match and near 0 for an unlikely one. They rank; they are not probabilities."""
+        """Higher for a likelier match. They rank; they are not probabilities."""
         if self._beliefs is None:
-            self._beliefs = self._prior_mean() + self._weights() @ self._rows[: self._count] + self._other_queries_say()
+            self._beliefs = self.posterior() + self._likeness_to_matches() + self._other_queries_say()
         return self._beliefs
+
+    def posterior(self) -> np.ndarray:
+        return self._prior_mean() + self._weights() @ self._rows[: self._count]
 
     def novelty(self) -> np.ndarray:
         """From 0 to 1: how unlike every teacher an item is."""
@@ -89,19 +95,39 @@ class Learner:
         surprise = (self.answers - self._prior_mean())[self.teachers].astype(np.float32)
         return linalg.cho_solve(factor, surprise, check_finite=False)
 
-    def _other_queries_say(self) -> np.ndarray:
-        """Sinks another query's matches once the answers show that they seldom match this one.
+    def _likeness_to_matches(self) -> np.ndarray:
+        """Keeps the queue near the matches when they are scattered, as small objects in larger scenes are.
 
-        Nothing is assumed: with no such answers, or where the two queries overlap, the term is zero.
+        The posterior alone is zero far from all answers and below zero near mixed ones, so it would wander off.
+        The search score counts here only as far as the matches have borne it out.
+        """
+        matches = np.flatnonzero(self.answers > 0)
+        if not len(matches):
+            return np.zeros_like(self.answers)
+
+        shares = self.answers[matches] / self.answers[matches].sum()
+        likeness = self.pool.features @ (shares @ self.pool.features[matches])
+        typical = (likeness - likeness.mean()) / max(float(likeness.std()), 1e-6)
+
+        borne_out = np.clip(shares @ self.pool.prior[matches], 0, 1)
+        return TYPICAL_WEIGHT * typical + LASTING_SEARCH_WEIGHT * borne_out * self.pool.prior
+
+    def _other_queries_say(self) -> np.ndarray:
+        """Sinks another query's matches once the answers show that they match this one less than others do.
+
+        Nothing is assumed: with no such answers, or where the two queries overlap, the term is zero. It shrinks
+        with the share of matches, as the differences between beliefs do.
         """
         positions, queries = self.pool.matched_elsewhere.T
         answers = self.answers[positions]
         asked = np.bincount(queries, weights=~np.isnan(answers))
         matched = np.bincount(queries, weights=np.nan_to_num(answers))
-        share = (matched + 0.5) / (asked + 1)
+
+        usual = (np.nansum(self.answers) + 0.5) / (np.count_nonzero(~np.isnan(self.answers)) + 1)
+        shortfall = OTHER_QUERY_WEIGHT * usual * np.log((matched + 0.5) / (asked * usual + 0.5))
 
         term = np.zeros(len(self.answers), dtype=np.float32)
-        np.minimum.at(term, positions, (OTHER_QUERY_WEIGHT * np.log(2 * share)).astype(np.float32)[queries])
+        np.minimum.at(term, positions, shortfall.astype(np.float32)[queries])
         return term
 
     def _admit(self, positions: np.ndarray) -> None:

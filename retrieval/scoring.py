@@ -9,7 +9,7 @@ from retrieval.vectors import normalise
 
 LEAST_SPREAD = 0.01  # keeps an archive of a few images, or of near copies, from swelling tiny differences
 LABEL_WEIGHT = 0.9  # short of 1, so that labelled items keep their order among themselves
-UNLIKE, ALIKE = 0.88, 0.98  # the likeness of two searches at which labels start to carry over, and do so fully
+UNLIKE, ALIKE = 0.72, 0.92  # the likeness of two searches at which labels start to carry over, and do so fully
 SAME = 0.999
 
 
@@ -43,7 +43,7 @@ def joint_probe(probes: Mapping[str, np.ndarray], sample: np.ndarray) -> np.ndar
 def pull_of_keys(probe: np.ndarray, keys: np.ndarray, sample: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """How far a match, and how far a rejection, under each key should move an item in this search: 0 to 1.
 
-    Texts' cosines are all high, so a key must also rank the archive as the probe does. Matches carry over to
+    A key must be near the probe, and must rank the archive much as it does. Matches carry over to
     similar words. Rejections hold only for the same words: a lake that is no pond is still a lake.
     """
     cosine = keys @ probe

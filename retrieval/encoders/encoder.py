@@ -15,7 +15,7 @@ from PIL import Image
 
 from retrieval.encoders.checkpoints import Checkpoint, cache_folder
 from retrieval.encoders.inputs import InputSpec, TextReader
-from retrieval.encoders.prompts import as_prompt
+from retrieval.encoders.prompts import EMPTY_PROMPT, EMPTY_PROMPT_SHARE, as_prompt
 from retrieval.errors import InputError
 from retrieval.vectors import normalise
 
@@ -58,11 +58,20 @@ class Encoder:
         return normalise(self._backend.run_images(np.stack(pixels)))
 
     def encode_text(self, text: str) -> np.ndarray:
-        return normalise(self._backend.run_text(self._reader.read(as_prompt(text)).ids))
+        """The vector to search by, for a text as a user types it."""
+        return normalise(self.encode_prompt(as_prompt(text)) - EMPTY_PROMPT_SHARE * self._empty_prompt)
+
+    def encode_prompt(self, prompt: str) -> np.ndarray:
+        """The model's own vector for exactly these words."""
+        return normalise(self._backend.run_text(self._reader.read(prompt).ids))
 
     def cuts(self, text: str) -> bool:
         """Whether the end of `text` lies beyond what the model reads."""
         return self._reader.read(as_prompt(text)).was_cut
+
+    @cached_property
+    def _empty_prompt(self) -> np.ndarray:
+        return self.encode_prompt(EMPTY_PROMPT)
 
     @cached_property
     def _reader(self) -> TextReader:

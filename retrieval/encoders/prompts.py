@@ -1,15 +1,20 @@
-"""Words a user's text the way that the model scores best."""
+"""Words a user's text the way that the model scores best. docs/methods.md has the measurements.
+
+A prompt's own words favour images that look most like an aerial photo, whatever they show. So a text's vector is
+that of its prompt, less most of the vector of the empty prompt.
+"""
 
 import re
 
-TEMPLATE = "a satellite image of {}"
-ALREADY_A_PROMPT = re.compile(r"^(?:[\w-]+ ){0,4}(?:image|imagery|photo|photograph|picture|view) (?:of|showing) ")
-CHINESE_JAPANESE_KOREAN = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+EMPTY_PROMPT = "an aerial photo"
+EMPTY_PROMPT_SHARE = 0.9
+USERS_OWN_PROMPT = re.compile(
+    r"^(?:an? |the )?(?:(?:satellite|aerial|drone|overhead|remote[ -]sensing) )?"
+    r"(?:image|imagery|photo|photograph|picture|view)s? (?:of|showing) "
+)
 
 
 def as_prompt(text: str) -> str:
-    """Lower case, since SigLIP 2 was trained so and its tokenizer does not see to it. Chinese does best bare."""
+    """Lower case, since SigLIP 2 was trained so and its tokenizer does not see to it."""
     words = " ".join(text.lower().split())
-    if CHINESE_JAPANESE_KOREAN.search(words) or ALREADY_A_PROMPT.match(words):
-        return words
-    return TEMPLATE.format(words)
+    return f"{EMPTY_PROMPT} of {USERS_OWN_PROMPT.sub('', words)}"

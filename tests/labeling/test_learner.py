@@ -31,7 +31,7 @@ def test_answers_corrections_and_withdrawals_in_steps_give_the_textbook_posterio
     mean = settings.PRIOR_WEIGHT * learner.pool.prior / (1 + len(known) / settings.PRIOR_HALVES_AFTER)
     kernel = np.exp(settings.SHARPNESS * (FEATURES @ FEATURES[known].T - 1))
     weights = np.linalg.solve(kernel[known] + settings.NOISE * np.eye(len(known)), [*standing.values()] - mean[known])
-    assert np.allclose(learner.beliefs(), mean + kernel @ weights, atol=1e-3)
+    assert np.allclose(learner.posterior(), mean + kernel @ weights, atol=1e-3)
 
 
 def test_the_search_starts_the_queue_and_votes_then_overrule_it():
@@ -40,6 +40,13 @@ def test_the_search_starts_the_queue_and_votes_then_overrule_it():
 
     learner.learn({0: 1.0, 1: 0.0})
     assert {(KINDS[pick.position], pick.reason) for pick in choose(learner, ALL, 12, dry_run=0)} == {(0, "likely")}
+
+
+def test_rare_matches_within_a_kind_keep_the_queue_on_that_kind():
+    learner = learner_for(prior=np.zeros(200))
+    learner.learn({int(position): float(position == 0) for position in np.flatnonzero(KINDS == 0)[:30]})
+
+    assert {KINDS[pick.position] for pick in choose(learner, np.isnan(learner.answers), 6, dry_run=0)} == {0}
 
 
 def test_past_its_cap_the_learner_keeps_the_rare_answer():

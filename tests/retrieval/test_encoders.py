@@ -12,6 +12,7 @@ from retrieval.encoders.prompts import as_prompt
 from retrieval.errors import InputError
 from retrieval.imagery.pictures import decode
 from retrieval.imagery.synthetic import scenes
+from retrieval.scoring import pull_of_keys
 from tests.installation import ROOT
 from tests.tiny_models import TEXTS, sample_images
 
@@ -33,7 +34,7 @@ def test_both_backends_agree_with_stock_transformers(family, build_model, tmp_pa
 
     ours = load_encoder(checkpoint)
     images = ours.encode_pixels([ours.pixels(image) for image in sample_images(family)])
-    texts = np.stack([ours.encode_text(text) for text in TEXTS])
+    texts = np.stack([ours.encode_prompt(text) for text in TEXTS])
 
     assert images.shape[1] == checkpoint.dimensions
     assert least_cosine(images, expected["images"]) > 0.999
@@ -76,13 +77,13 @@ def test_a_long_strip_is_cropped_without_swelling(build_model):
 @pytest.mark.parametrize(
     ("typed", "prompt"),
     [
-        (" Storage  TANKS\n", "a satellite image of storage tanks"),
-        ("a satellite image of a river", "a satellite image of a river"),
-        ("An aerial photo of a port", "an aerial photo of a port"),
-        ("储油罐", "储油罐"),
+        (" Storage  TANKS\n", "an aerial photo of storage tanks"),
+        ("A satellite image of a river", "an aerial photo of a river"),
+        ("a thermal image of a port", "an aerial photo of a thermal image of a port"),
+        ("储油罐", "an aerial photo of 储油罐"),
     ],
 )
-def test_english_goes_into_a_prompt_once_and_chinese_stays_bare(typed, prompt):
+def test_a_text_goes_into_the_prompt_once(typed, prompt):
     assert as_prompt(typed) == prompt
 
 
@@ -109,3 +110,11 @@ def test_openvino_is_told_not_to_report_usage(tmp_path):
     script = "import retrieval.encoders.quiet_openvino, openvino_telemetry as t; assert not t.Telemetry().consent"
     subprocess.run([sys.executable, "-c", script], cwd=ROOT, env={"HOME": str(tmp_path)}, check=True)
     assert not list(tmp_path.iterdir())
+
+
+def test_labels_carry_over_between_synonyms_and_not_between_different_things(default_encoder, real_data):
+    sample = np.load(real_data / "rsicd/vectors.npz")["vectors"][:2000].astype(np.float32)
+    keys = np.stack([default_encoder.encode_text(text) for text in ("oil tanks", "a stadium", "a pond")])
+
+    pulls, _ = pull_of_keys(default_encoder.encode_text("storage tanks"), keys, sample)
+    assert (pulls > 0).tolist() == [True, False, False]

@@ -35,7 +35,9 @@ def list_files(archive: Archive, progress: Progress) -> None:
 
 def _note(archive: Archive, entries: list[Entry]) -> None:
     by_path = {entry.path: entry for entry in entries}
-    ready = dict(archive.files.filter(path__in=by_path, state=File.State.READY).values_list("path", "stamp"))
+    # The state is checked here: as a condition, it leads SQLite to walk all of the archive's files.
+    known = archive.files.filter(path__in=by_path).values_list("path", "stamp", "state")
+    ready = {path: stamp for path, stamp, state in known if state == File.State.READY}
 
     changed = [
         File(

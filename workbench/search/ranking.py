@@ -1,10 +1,12 @@
 """Shortlists by the index, scores the shortlist, and lets labels move it."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
+from retrieval.index import Index
 from retrieval.scoring import Scores, joint_probe, score, with_labels
 from workbench.catalog.models import Item, VectorSet, image_url
 from workbench.catalog.vector_sets import items_at
@@ -24,16 +26,23 @@ def rank(vector_set: VectorSet, probes: Mapping[str, np.ndarray], top: int) -> l
     probe = joint_probe(probes, sample)
     pulls = labels_near(vector_set, probe, sample)
 
-    # Rejected items will sink, and as many others must be there to take their places.
-    wanted = top + SPARE_CANDIDATES + sum(not pull.match for pull in pulls.values())
-    rows = items_at(vector_set, index.nearest(probe, wanted))
-    rows |= {item: pull.row for item, pull in pulls.items() if pull.match and pull.row < len(index)}
-
+    rows = items_at(vector_set, _shortlist(index, probe, pulls.values(), top + SPARE_CANDIDATES))
     items = sorted(rows)
     scores = score(index.vectors(np.array([rows[item] for item in items])), probes, sample)
     moved = [pulls.get(item, NO_LABEL) for item in items]
     scores = with_labels(scores, np.array([pull.strength for pull in moved]), np.array([pull.match for pull in moved]))
     return _best(items, scores, top)
+
+
+def _shortlist(index: Index, probe: np.ndarray, pulls: Iterable[Pull], count: int) -> np.ndarray:
+    """The best rows among the unlabelled, and among each group that labels move alike."""
+    groups = defaultdict(list)
+    for pull in pulls:
+        groups[pull.match, pull.strength].append(pull.row)
+
+    masks = [np.isin(np.arange(len(index)), rows) for rows in groups.values()]
+    unlabelled = ~np.any(masks, axis=0) if masks else None
+    return np.concatenate([index.nearest(probe, count, among=mask) for mask in (unlabelled, *masks)])
 
 
 def _best(items: list[int], scores: Scores, top: int) -> list[dict[str, Any]]:

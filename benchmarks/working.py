@@ -42,9 +42,8 @@ def main():
             peak = max(peak, resident_bytes(server))
 
     print(f"Resident memory, all processes: {peak / 1e9:.2f} GB at most")
-    print(
-        f"Vote and next page: median {statistics.median(waits):.0f} ms, p95 {statistics.quantiles(waits, n=20)[-1]:.0f} ms"
-    )
+    median, p95 = statistics.median(waits), statistics.quantiles(waits, n=20)[-1]
+    print(f"Vote and next page: median {median:.0f} ms, p95 {p95:.0f} ms")
 
 
 if __name__ == "__main__":

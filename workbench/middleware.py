@@ -6,7 +6,8 @@ from typing import Any
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.middleware import LoginRequiredMiddleware
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponsePermanentRedirect
+from django.middleware.common import CommonMiddleware
 from django.shortcuts import redirect
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.http import url_has_allowed_host_and_scheme
@@ -37,6 +38,16 @@ class Guards:
         if "\0" in request.path:
             return error_reply(request, "The address holds a null character.", 400)
         return None
+
+
+class _SameMethodRedirect(HttpResponsePermanentRedirect):
+    status_code = 308
+
+
+class AddsSlash(CommonMiddleware):
+    """The usual 301 would turn a POST that lacks its last slash into a GET."""
+
+    response_redirect_class = _SameMethodRedirect
 
 
 class SignInRequired(LoginRequiredMiddleware):

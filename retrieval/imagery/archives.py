@@ -17,7 +17,10 @@ from retrieval.errors import InputError
 
 READABLE_SUFFIXES = frozenset({".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".tif", ".tiff"})
 # Listed as skipped, so that nobody takes them for ingested. Any other file is not imagery, and is passed over.
-OTHER_SUFFIXES = frozenset({".avif", ".bmp", ".dng", ".ecw", ".gif", ".heic", ".jp2", ".sid", ".zip"})
+OTHER_SUFFIXES = frozenset(
+    {".avif", ".bmp", ".dng", ".gif", ".heic", ".heif", ".j2k", ".jp2", ".jxl", ".zip"}
+    | {".asc", ".ecw", ".hdf", ".img", ".nc", ".nitf", ".ntf", ".sid", ".vrt"}
+)
 MAX_FILE_BYTES = 512 * 2**20
 MAX_PATH_BYTES = 1000
 ZIP_UTF8_FLAG = 0x800
@@ -30,13 +33,18 @@ class Entry:
     problem: str = ""
 
 
-class Archive(Protocol):
+class Contents(Protocol):
+    """What is in a folder or a zip."""
+
     def entries(self) -> Iterator[Entry]: ...
 
     def read(self, path: str) -> bytes: ...
 
+    def stamp(self, path: str) -> str:
+        """As in its entry, or empty if the file is gone."""
 
-def open_archive(path: Path) -> Archive:
+
+def open_archive(path: Path) -> Contents:
     try:
         status = path.stat()
     except OSError as error:
@@ -71,7 +79,7 @@ class Folder:
             visited.add(real)
 
             subfolders[:] = sorted(name for name in subfolders if not _is_hidden(name))
-            yield from (self._describe(Path(folder, name)) for name in sorted(names) if _is_imagery(name))
+            yield from (self._describe(Path(folder, name)) for name in sorted(names) if is_imagery(name))
 
         for error in closed:
             yield _entry(self._relative(Path(error.filename)), problem=f"Cannot open this folder: {error.strerror}.")
@@ -83,6 +91,9 @@ class Folder:
             return file.read_bytes()
         except OSError as error:
             raise InputError(f"Cannot read the file: {error.strerror}.") from error
+
+    def stamp(self, path: str) -> str:
+        return self._describe(self._root / path).stamp
 
     def _describe(self, file: Path) -> Entry:
         try:
@@ -110,11 +121,11 @@ class Zip:
         self._members = dict(zip(_member_names(members), members, strict=True))
 
     def entries(self) -> Iterator[Entry]:
-        for name, member in sorted(self._members.items()):
+        for name in sorted(self._members):
             parts = PurePosixPath(name).parts
-            if parts and _is_imagery(parts[-1]) and not any(map(_is_hidden, parts)):
+            if parts and is_imagery(parts[-1]) and not any(map(_is_hidden, parts)):
                 escapes = parts[0] == "/" or ".." in parts
-                yield _entry(name, f"{member.file_size}:{member.CRC}", "The name leads out of the zip." * escapes)
+                yield _entry(name, self.stamp(name), "The name leads out of the zip." if escapes else "")
 
     def read(self, path: str) -> bytes:
         member = self._members.get(path)
@@ -131,6 +142,10 @@ class Zip:
             raise InputError("The zip is locked with a password. Unpack it first.") from error
         except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, OSError, EOFError) as error:
             raise InputError("This part of the zip is damaged.") from error
+
+    def stamp(self, path: str) -> str:
+        member = self._members.get(path)
+        return f"{member.file_size}:{member.CRC}" if member else ""
 
 
 @lru_cache(maxsize=8)
@@ -169,7 +184,7 @@ def _is_hidden(name: str) -> bool:
     return name != ".." and (name.startswith(".") or name in {"__MACOSX", "@eaDir", "$RECYCLE.BIN"})
 
 
-def _is_imagery(name: str) -> bool:
+def is_imagery(name: str) -> bool:
     suffix = PurePosixPath(name).suffix.lower()
     return not _is_hidden(name) and (suffix in READABLE_SUFFIXES or suffix in OTHER_SUFFIXES)
 

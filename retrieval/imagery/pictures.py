@@ -4,13 +4,15 @@ import io
 import warnings
 from dataclasses import dataclass
 
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageFile, ImageOps, UnidentifiedImageError
 
 from retrieval.errors import InputError
 
 FORMATS = ("JPEG", "PNG", "WEBP", "TIFF")
 MAX_PIXELS = 160_000_000
 SIDEWAYS = {5, 6, 7, 8}  # EXIF orientations that swap width and height
+NOT_A_PLAIN_TIFF = "The TIFF has more than four bands or 8 bits a sample, or is damaged. Save it as 8-bit RGB."
+MASK_SHARE = 0.9
 TOO_MANY_PIXELS = f"The image has more than {MAX_PIXELS // 10**6} megapixels."
 
 # Pillow's own guard only warns at its limit. `_check` refuses there, before any pixel is unpacked.
@@ -44,7 +46,8 @@ def decode(data: bytes, *, side: int) -> Picture:
     except InputError:
         raise
     except UnidentifiedImageError as error:
-        raise InputError("Not a JPEG, PNG, WebP or plain 8-bit TIFF image.") from error
+        is_tiff = data.startswith((b"II", b"MM"))
+        raise InputError(NOT_A_PLAIN_TIFF if is_tiff else "Not a JPEG, PNG, WebP or TIFF image.") from error
     except Image.DecompressionBombError as error:
         raise InputError(TOO_MANY_PIXELS) from error
     except Exception as error:  # Pillow's decoders raise many types on damaged data.
@@ -53,26 +56,38 @@ def decode(data: bytes, *, side: int) -> Picture:
 
 def as_jpeg(image: Image.Image, *, side: int) -> bytes:
     """The image for a browser: no larger than `side`, and with no EXIF that could turn it again."""
-    shown = ImageOps.contain(image, (side, side), Image.Resampling.LANCZOS) if max(image.size) > side else image
+    shown = image.copy()
+    shown.thumbnail((side, side), Image.Resampling.LANCZOS)
+
     out = io.BytesIO()
     shown.save(out, "JPEG", quality=92, subsampling=0)
     return out.getvalue()
 
 
-def _check(image: Image.Image) -> None:
+def _check(image: ImageFile.ImageFile) -> None:
     if image.width * image.height > MAX_PIXELS:
         raise InputError(TOO_MANY_PIXELS)
 
     # Pillow would clip deep samples to white, or keep only their high byte, which is black for most sensors.
     bits = getattr(image, "tag_v2", {}).get(ExifTags.Base.BitsPerSample, (8,))
-    if max(bits) > 8 or image.mode.startswith(("I", "F")):
+    is_deep_png = image.format == "PNG" and ";16" in str(image.tile[0].args)
+    if max(bits) > 8 or is_deep_png or image.mode.startswith(("I", "F")):
         raise InputError("The image has more than 8 bits a sample. Save it as 8-bit RGB.")
 
 
 def _flatten(image: Image.Image) -> Image.Image:
     """Transparent pixels are no-data, and show as black whatever colour hides in them."""
-    if not image.has_transparency_data:
+    if not image.has_transparency_data or _alpha_is_a_band(image):
         return image.convert("RGB")
 
     black = Image.new("RGBA", image.size, "black")
     return Image.alpha_composite(black, image.convert("RGBA")).convert("RGB")
+
+
+def _alpha_is_a_band(image: Image.Image) -> bool:
+    """GeoTIFFs such as NAIP's call their near-infrared band alpha. A true mask is nearly all on or off."""
+    if image.format != "TIFF" or image.mode != "RGBA":
+        return False
+
+    levels = image.getchannel("A").histogram()
+    return levels[0] + levels[255] < MASK_SHARE * sum(levels)

@@ -14,8 +14,8 @@ history.addEventListener("click", ({ target }) => {
   if (!verdict || target.ariaPressed === "true") return;
 
   const card = target.closest("[data-task]");
-  const { task, seq } = card.dataset;
-  show(card, verdict, outbox.post(Number(history.dataset.query), Number(task), verdict, Number(seq)));
+  const [query, task, after] = [history.dataset.query, card.dataset.task, card.dataset.seq].map(Number);
+  show(card, verdict, outbox.post({ query, task, verdict, after, isCorrection: true }));
 });
 
 outbox.events.addEventListener("change", () => {

@@ -10,11 +10,14 @@ const BATCH = 500;
 export const events = new EventTarget();
 export let trouble = null; // the ApiError that holds the votes up
 let sending = null;
+let lastPosted = 0;
 
-// Returns the vote's seq. The clock orders votes across tabs, and `after` covers a clock that is behind.
-export function post(query, task, verdict, after) {
-  const seq = Math.max(Date.now(), after + 1);
-  localStorage.setItem(`${PREFIX}${task}:${seq}`, JSON.stringify({ query, task, verdict, seq }));
+// Returns the vote's seq. A correction takes it from the clock, so the latest stands in whichever tab it was made.
+// A first vote takes the lowest that it can, and so never unseats an answer that this tab has not seen.
+export function post({ query, task, verdict, after, isCorrection }) {
+  const seq = isCorrection ? Math.max(Date.now(), after + 1) : after + 1;
+  const at = (lastPosted = Math.max(Date.now(), lastPosted + 0.01));
+  localStorage.setItem(`${PREFIX}${task}:${at}`, JSON.stringify({ query, task, verdict, seq, at }));
   flush();
   return seq;
 }
@@ -22,7 +25,7 @@ export function post(query, task, verdict, after) {
 export function pending() {
   const keys = Object.keys(localStorage).filter((key) => key.startsWith(PREFIX));
   const votes = keys.map((key) => ({ key, ...JSON.parse(localStorage.getItem(key)) }));
-  return votes.filter((vote) => vote.task).sort((one, other) => one.seq - other.seq);
+  return votes.filter((vote) => vote.task).sort((one, other) => one.at - other.at);
 }
 
 // Resolves when the server has every vote.
@@ -54,8 +57,9 @@ async function drain() {
 
 async function send(batch) {
   const votes = batch.map(({ task, verdict, seq }) => ({ task, verdict, seq }));
-  await call("POST", `/api/v1/queries/${batch[0].query}/votes/`, { votes });
+  const { standing } = await call("POST", `/api/v1/queries/${batch[0].query}/votes/`, { votes });
   batch.forEach((vote) => localStorage.removeItem(vote.key));
+  events.dispatchEvent(new CustomEvent("stored", { detail: standing }));
 }
 
 async function waitOut(error) {

@@ -13,6 +13,7 @@ input?.addEventListener("change", async () => {
   if (!files.length) return;
 
   let sent = 0;
+  let jobs = 0;
   try {
     show(`Uploading ${files.length} files`);
     input.dataset.upload ||= await newProject();
@@ -21,11 +22,12 @@ input?.addEventListener("change", async () => {
     for (const batch of batches(files)) {
       const form = new FormData();
       batch.forEach((file) => form.append("files", file));
-      await call("POST", `/api/v1/projects/${project}/uploads/`, form);
+      jobs += (await call("POST", `/api/v1/projects/${project}/uploads/`, form)).jobs.length;
       sent += batch.length;
       show(`Uploaded ${sent} of ${files.length}`, sent / files.length);
     }
-    location.assign(`/projects/${project}/imagery/`);
+    if (!jobs) show("None of these files is an image or a zip.", 0);
+    else location.assign(`/projects/${project}/imagery/`);
   } catch (error) {
     show(`${error.message} ${sent} of ${files.length} files were sent. Sending one again does no harm.`, sent / files.length);
   }

@@ -223,3 +223,28 @@ def test_one_corrects_ones_history_and_an_expert_any_label(page, bench):
     expect(page.locator(".card").last).to_contain_text("expert")
     labels = bench.admin.rows(f"queries/{bench.query}/labels/")
     assert [(row["match"], row["source"]) for row in labels] == [(False, "expert"), (False, "annotator")]
+
+
+def test_the_rest_in_a_second_tab_does_not_unseat_answers_from_the_first(page, bench):
+    names = page_of_tasks(page)
+    other = page.context.new_page()
+    other.goto(bench.url)
+    assert page_of_tasks(other) == names
+
+    press(page, "n", "n")
+    all_saved(page)
+    press(other, "a")
+
+    expect(other.locator("#toast")).to_contain_text("2 of these otherwise in another tab")
+    assert bench.stored(other) == dict.fromkeys(names, "yes") | dict.fromkeys(names[:2], "no")
+
+
+def test_a_correction_made_elsewhere_shows_on_coming_back(page, bench):
+    page_of_tasks(page)
+    press(page, "y")
+    all_saved(page)
+
+    page.get_by_role("link", name="My answers").click()
+    page.get_by_role("button", name="No", exact=True).click()
+    page.get_by_role("link", name="Go on labelling").click()
+    expect(page.locator(".tile .mark").first).to_have_text("✕ No")

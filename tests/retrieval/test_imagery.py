@@ -21,9 +21,9 @@ def problems(path):
     return {entry.path: entry.problem for entry in open_archive(path).entries()}
 
 
-def png_claiming(width, height):
+def png_claiming(width, height, bits=8):
     data = bytearray(encoded(noise(0)))
-    data[16:24] = struct.pack(">II", width, height)
+    data[16:25] = struct.pack(">IIB", width, height, bits)
     data[29:33] = struct.pack(">I", zlib.crc32(data[12:29]))
     return bytes(data)
 
@@ -49,6 +49,15 @@ def test_any_8_bit_mode_becomes_rgb(mode, format):
     assert picture.image.getpixel((4, 4)) == (255, 255, 255)
 
 
+def test_a_tiffs_fourth_band_is_not_taken_for_transparency():
+    picture = decode(encoded(Image.new("RGBA", (4, 4), (90, 100, 110, 40)), "TIFF"), side=4)
+    assert picture.image.getpixel((0, 0)) == (90, 100, 110)
+
+
+def test_a_very_thin_image_can_be_shown():
+    assert Image.open(io.BytesIO(as_jpeg(Image.new("RGB", (5000, 1)), side=640))).size == (640, 1)
+
+
 def test_colour_that_hides_under_transparency_is_not_seen():
     assert decode(encoded(Image.new("RGBA", (4, 4), (255, 0, 0, 0))), side=4).image.getpixel((0, 0)) == (0, 0, 0)
 
@@ -64,8 +73,9 @@ def test_colour_that_hides_under_transparency_is_not_seen():
         (png_claiming(100_000, 100_000), "megapixels"),
         (encoded(Image.fromarray(np.full((4, 4), 3000, np.uint16)), "TIFF"), "more than 8 bits"),
         (encoded(Image.fromarray(np.full((4, 4), 3000, np.uint16)), "PNG"), "more than 8 bits"),
+        (png_claiming(4, 4, bits=16), "more than 8 bits"),
     ],
-    ids=["empty", "html", "gif", "cut", "large", "huge", "deep tiff", "deep png"],
+    ids=["empty", "html", "gif", "cut", "large", "huge", "deep tiff", "deep png", "deep colour png"],
 )
 @pytest.mark.filterwarnings("ignore")
 def test_a_file_that_would_be_misread_is_refused_with_its_cause(data, cause):

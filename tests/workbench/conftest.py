@@ -87,7 +87,7 @@ def archive(project, tmp_path, tiny_model):
 
 @pytest.fixture
 def join(project):
-    return lambda name, role, to=project: Actor(add_member(project=to, name=name, role=role)[0].person)
+    return lambda name, role, to=project: Actor(add_member(project=to, name=name, role=role).person)
 
 
 @pytest.fixture

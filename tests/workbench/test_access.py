@@ -107,8 +107,10 @@ def test_nobody_has_a_password_until_they_set_one(owner):
 
 
 def test_an_admin_gets_no_link_into_someone_elses_account(admin, outsider):
-    assert admin.call("projects/survey/members/", name="new", role="expert")["link"]
-    for name in ("outsider", "OUTSIDER", "owner", "Ｏwner"):
+    for _ in range(2):
+        link = admin.call("projects/survey/members/", name="new", role="expert")["link"]
+    assert Client().post(link).status_code == 302
+    for name in ("new", "outsider", "OUTSIDER", "owner", "Ｏwner"):
         assert admin.call("projects/survey/members/", name=name, role="admin")["link"] is None
 
 

@@ -178,7 +178,7 @@ def test_images_are_searchable_as_they_arrive_and_a_cancel_keeps_them(project, a
 def test_a_failure_between_the_vector_file_and_the_rows_loses_nothing(project, one_batch_a_step, monkeypatch):
     advance(start_ingest(project=project, path=one_batch_a_step).id)
     with monkeypatch.context() as patch:
-        patch.setattr(recording, "_save_items", Mock(side_effect=OSError("No space left on device")))
+        patch.setattr(recording, "place_items", Mock(side_effect=OSError("No space left on device")))
         assert "No space left" in ingest(project, one_batch_a_step).error
 
     assert ingest(project, one_batch_a_step).state == State.DONE
@@ -235,11 +235,13 @@ def test_uploads_never_overwrite_and_the_same_upload_is_kept_once(project, admin
     assert item_names(project) == ["a (2).png", "a.png", "inside/z.png"]
 
 
-@pytest.mark.parametrize(("files", "cause"), [({"a_exe": b"x"}, "not an image"), ({"a_zip": b"x"}, "not a whole zip")])
-def test_a_bad_upload_is_refused_with_its_cause(admin, files, cause):
-    reply = upload(admin, **files)
-    assert (reply.status_code, Job.objects.count()) == (400, 0)
-    assert cause in reply.json()["detail"]
+def test_a_broken_zip_is_refused_and_a_sidecar_is_passed_over(project, admin):
+    assert "not a whole zip" in upload(admin, a_zip=b"x").json()["detail"]
+    assert not Job.objects.exists()
+
+    assert upload(admin, a_png=encoded(noise(0)), a_tfw=b"1 0 0 -1").status_code == 202
+    run_jobs()
+    assert item_names(project) == ["a.png"]
 
 
 def test_a_large_image_is_shown_small_unless_asked_for_in_full(project, admin):
@@ -249,3 +251,39 @@ def test_a_large_image_is_shown_small_unless_asked_for_in_full(project, admin):
     url = admin.read("projects/survey/items/")["results"][0]["image"]
     replies = [admin.get(url + more, headers={"Accept": "image/*"}) for more in ("", "", "&full=1")]
     assert [Image.open(io.BytesIO(reply.content)).size for reply in replies] == [(640, 400), (640, 400), (1280, 800)]
+
+
+def test_a_kept_thumbnail_does_not_hide_that_its_file_has_changed(project, admin, tmp_path):
+    noise(0, (1280, 800)).save(tmp_path / "large.jpg")
+    ingest(project, tmp_path / "large.jpg")
+    url = project.items.get().image_url
+    assert admin.get(url).status_code == 200
+
+    noise(1, (1280, 800)).save(tmp_path / "large.jpg")
+    assert admin.get(url).status_code == 410
+
+
+def test_labels_follow_files_that_are_moved_deleted_and_put_back(project, folder, expert, tmp_path):
+    ingest(project, folder)
+    query = expert.new_query()
+    expert.vote(query, expert.claim(query), lambda name: "yes" if name == "a.jpg" else "no")
+
+    (folder / "a.jpg").rename(folder / "田/moved.jpg")
+    (folder / "b.png").rename(tmp_path / "b.png")
+    ingest(project, folder)
+    assert expert.labels(query)["田/moved.jpg"][0]
+    assert [file.path for file in skipped_files(project)] == ["b.png"]
+    assert sorted(names(expert.claim(expert.new_query("other")))) == ["c.webp", "田/d.tif", "田/moved.jpg"]
+    assert not list(verifying.faults(project))
+
+    (tmp_path / "b.png").rename(folder / "b.png")
+    ingest(project, folder)
+    found = names(expert.call("projects/survey/search/", text="x")["results"])
+    assert sorted(found) == sorted(expert.labels(query)) == item_names(project)
+    assert not skipped_files(project).exists()
+
+
+@pytest.mark.parametrize("order", [("田", ""), ("", "田")])
+def test_a_folder_and_its_subfolder_give_each_file_one_item(project, folder, order):
+    assert [ingest(project, folder / part).state for part in order] == [State.DONE] * 2
+    assert project.items.count() == 4

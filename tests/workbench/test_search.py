@@ -59,7 +59,10 @@ def test_a_project_without_imagery_has_no_results(expert):
 
 
 def test_label_these_twice_goes_on_with_one_query(archive, expert):
-    for text, overlap in [("tanks", ""), ("Tanks", ""), ("tanks", "2")]:
-        expert.post("/projects/survey/label/new/", {"text": text, "overlap": overlap, "guideline": ""})
+    for text, overlap, guideline in [("tanks", "", "Round"), ("Tanks", "", "Not silos"), ("tanks", "2", "")]:
+        expert.post("/projects/survey/label/new/", {"text": text, "overlap": overlap, "guideline": guideline})
 
-    assert list(Query.objects.order_by("id").values_list("overlap", flat=True)) == [None, 2]
+    assert list(Query.objects.order_by("id").values_list("overlap", "guideline")) == [
+        (None, "Round\nNot silos"),
+        (2, ""),
+    ]

@@ -72,10 +72,12 @@ def test_overlap_asks_exactly_that_many_and_unsure_is_not_one_of_them(archive, e
 
 def test_a_second_opinion_is_blind(query, annotator, teammate):
     annotator.vote(query, annotator.claim(query, 3), "yes")
+    annotator.vote(query, annotator.claim(query, 3), "no")
 
     replies = [teammate.try_post(f"queries/{query}/claim/", count=3), teammate.get(f"/api/v1/queries/{query}/held/")]
     assert all("yes" not in reply.text and "score" not in reply.text for reply in replies)
-    assert teammate.read(f"queries/{query}/progress/")["found"] == 0
+    progress = teammate.read(f"queries/{query}/progress/")
+    assert progress["found"] == progress["dry_run"] == 0
     assert teammate.read(f"queries/{query}/votes/")["results"] == []
     assert "Matches" not in teammate.get("/projects/survey/label/").text
 
@@ -127,6 +129,7 @@ def test_a_correction_closes_a_dispute_and_never_unseats_a_ruling(query, annotat
 
     annotator.vote(query, first, "no", seq=1)
     assert not disputes(expert)
+    assert expert.try_post(f"disputes/{Tally.objects.get().id}/resolve/", verdict="yes").status_code == 409
 
     expert.call(f"queries/{query}/rulings/", item=first[0]["item"], verdict="yes")
     annotator.vote(query, first, "unsure", seq=2)

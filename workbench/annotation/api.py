@@ -78,10 +78,12 @@ class Release(APIView):
 
 
 class Votes(ListView):
-    @extend_schema(responses=serializers.HistoryOutput(many=True))
+    @extend_schema(parameters=[serializers.HistoryInput], responses=serializers.HistoryOutput(many=True))
     def get(self, request: Request, query: int) -> Response:
         """Your own standing votes."""
         tasks = query_for(request, query, Role.ANNOTATOR).tasks.filter(person=person_of(request)).exclude(verdict="")
+        if only := validated(serializers.HistoryInput, request.query_params)["task"]:
+            tasks = tasks.filter(id__in=only)
         return paged_reply(request, tasks.select_related("item"), serializers.HistoryOutput)
 
     @extend_schema(request=serializers.VotesInput, responses=serializers.VotesOutput)

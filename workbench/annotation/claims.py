@@ -95,7 +95,7 @@ def _holds(query: Query, person: Person) -> Holds:
 
 def _waiting(query: Query, person: Person, holds: Holds, count: int) -> list[int]:
     own_vote = Task.objects.filter(query=query, item=OuterRef("item"), person=person).exclude(verdict="")
-    wanting = query.tallies.filter(~Exists(own_vote), missing__gt=0, item__replaced=False).order_by("id")
+    wanting = query.tallies.filter(~Exists(own_vote), missing__gt=0, item__retired=False).order_by("id")
 
     rows = wanting.values_list("item_id", "missing")[: count + len(holds.everyone)]
     return [item for item, missing in rows if item not in holds.own and holds.everyone[item] < missing][:count]
@@ -116,7 +116,7 @@ def _fresh(queue: Queue, query: Query, holds: Holds, count: int) -> tuple[dict[i
 
 
 def _lend(query: Query, person: Person, reasons: dict[int, Reason], *, upcoming: Collection[int]) -> Claim:
-    live = Item.objects.filter(id__in=[*reasons, *upcoming], replaced=False)
+    live = Item.objects.filter(id__in=[*reasons, *upcoming], retired=False)
     shown = {
         item: (name, image_url(item, sha)) for item, name, sha in live.values_list("id", "name", "chip__scene__sha256")
     }

@@ -5,7 +5,7 @@ from django.views.decorators.http import require_POST
 
 from workbench.annotation.models import Verdict
 from workbench.annotation.progress import with_team_counts
-from workbench.annotation.queries import create_query, query_for, set_guideline
+from workbench.annotation.queries import query_for, same_or_new_query, set_guideline
 from workbench.annotation.serializers import GuidelineInput, QueryInput
 from workbench.inputs import validated
 from workbench.paging import newest_first
@@ -19,21 +19,17 @@ def queries(request: HttpRequest, project: str) -> HttpResponse:
     found = project_for(request, project, Role.ANNOTATOR)
     is_annotator = role_of(person_of(request), found.id) == Role.ANNOTATOR
     rows = found.queries.all() if is_annotator else with_team_counts(found)
-    return render(request, "annotation/queries.html", {"project": found, "queries": rows.order_by("-id")})
+    return render(
+        request,
+        "annotation/queries.html",
+        {"project": found, "queries": rows.order_by("-id").prefetch_related("like", "examples")},
+    )
 
 
 @require_POST
 def label_these(request: HttpRequest, project: str) -> HttpResponse:
-    """Asking for the same thing twice goes on with the first query, so that a team's work is not split."""
     found = project_for(request, project, Role.EXPERT)
-    asked = validated(QueryInput, request.POST)
-
-    alike = found.queries.filter(text__iexact=asked["text"], overlap=asked["overlap"], like=None, examples=None)
-    if asked["guideline"]:
-        alike = alike.filter(guideline=asked["guideline"])
-    query = None if asked["like"] or asked["examples"] else alike.order_by("id").first()
-
-    query = query or create_query(project=found, author=person_of(request), **asked)
+    query = same_or_new_query(project=found, author=person_of(request), **validated(QueryInput, request.POST))
     return redirect("label", query.id)
 
 

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from django.db.models import Count, Q, QuerySet
 
-from labeling.stopping import LONG_DRY_RUN, suggests_stopping
+from labeling.stopping import dry_run, suggests_stopping
 from workbench.annotation.models import Query, Verdict
-from workbench.annotation.tallies import current_dry_run
 from workbench.catalog.status import is_ingesting
 from workbench.projects.models import Person, Project
 
@@ -31,13 +30,13 @@ def own_progress(*, query: Query, person: Person) -> OwnProgress:
     found = np.cumsum([False, *(verdict == Verdict.YES for verdict in verdicts)])
     seen = np.unique(np.linspace(0, len(found) - 1, CURVE_POINTS, dtype=int))
 
-    dry_run = current_dry_run(query, at_most=10 * LONG_DRY_RUN)
+    run = dry_run(verdict == Verdict.YES for verdict in reversed(verdicts))
     curve = np.column_stack([seen, found[seen]]).tolist()
 
     # A dry run says nothing about the images that are still to come.
     is_growing = is_ingesting(query.project)
-    may_stop = suggests_stopping(dry_run) and not is_growing
-    return OwnProgress(len(found) - 1, int(found[-1]), curve, dry_run, may_stop, is_growing)
+    may_stop = suggests_stopping(run) and not is_growing
+    return OwnProgress(len(found) - 1, int(found[-1]), curve, run, may_stop, is_growing)
 
 
 def with_team_counts(project: Project) -> QuerySet[Query]:

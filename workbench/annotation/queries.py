@@ -1,6 +1,7 @@
 """Makes queries, and guards them."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from django.db import transaction
 from django.http import HttpRequest
@@ -12,6 +13,8 @@ from workbench.catalog.vector_sets import vector_set_of
 from workbench.projects.access import require
 from workbench.projects.models import Person, Project, Role
 from workbench.search.keys import unsaved_key
+
+EXAMPLE_KINDS = ("like", "examples")
 
 
 def create_query(
@@ -36,6 +39,16 @@ def create_query(
 
     queue_of(query)  # Its author waits for the first pool, and no annotator does.
     return query
+
+
+def same_or_new_query(*, project: Project, author: Person, **asked: Any) -> Query:
+    """Asking for the same thing twice goes on with the first query, so that a team's work is not split."""
+    for query in project.queries.filter(text__iexact=asked["text"], overlap=asked["overlap"]).order_by("id"):
+        if all(set(getattr(query, kind).values_list("id", flat=True)) == set(asked[kind]) for kind in EXAMPLE_KINDS):
+            if asked["guideline"] not in query.guideline:
+                set_guideline(query, guideline=f"{query.guideline}\n{asked['guideline']}".strip())
+            return query
+    return create_query(project=project, author=author, **asked)
 
 
 def set_guideline(query: Query, *, guideline: str) -> None:

@@ -75,7 +75,7 @@ class Queue:
         return self.published.is_whole and not self.has_missed_items(query)
 
     def has_missed_items(self, query: Query) -> bool:
-        return self.published.item_count < query.project.vector_set.item_count
+        return self.published.catalog_revision < query.project.vector_set.revision
 
     def is_stale(self, query: Query) -> bool:
         age = time.time() - self.published.time
@@ -93,10 +93,7 @@ class Queue:
 
 def queue_of(query: Query) -> Queue:
     """A stale pool serves on while the next is made. Only one so small that it is quick to remake is waited for."""
-    with _queues_lock:
-        queue = _queues.get(_key(query))
-
-    queue = _keep(query, queue) if queue else _load(query) or renew(query, None)
+    queue = _kept(query) or _load(query) or renew(query, None)
     if queue.has_missed_items(query) and len(queue.tallied) < SMALL_POOL:
         return renew(query, queue)
 
@@ -134,6 +131,13 @@ def _load(query: Query) -> Queue | None:
     queue = Queue(published)
     queue.catch_up(query)
     return _keep(query, queue)
+
+
+def _kept(query: Query) -> Queue | None:
+    with _queues_lock:
+        if _key(query) in _queues:
+            _queues.move_to_end(_key(query))
+        return _queues.get(_key(query))
 
 
 def _keep(query: Query, queue: Queue) -> Queue:

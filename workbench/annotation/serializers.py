@@ -91,6 +91,10 @@ class VotesOutput(serializers.Serializer):
     standing = StandingOutput(many=True)
 
 
+class HistoryInput(serializers.Serializer):
+    task = serializers.ListField(child=Id(), default=list, max_length=MAX_CLAIM, help_text="Only these tasks.")
+
+
 class HistoryOutput(StandingOutput):
     item = serializers.IntegerField(source="item_id")
     name = serializers.CharField(source="item.name")
@@ -101,7 +105,7 @@ class ProgressOutput(serializers.Serializer):
     seen = serializers.IntegerField()
     found = serializers.IntegerField()
     curve = serializers.ListField(child=serializers.ListField(child=serializers.IntegerField()))
-    dry_run = serializers.IntegerField(help_text="How many of the query's latest items in a row were no match.")
+    dry_run = serializers.IntegerField(help_text="How many of your latest items in a row were no match.")
     suggests_stopping = serializers.BooleanField()
     is_ingesting = serializers.BooleanField()
 

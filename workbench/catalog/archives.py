@@ -34,13 +34,15 @@ def checked_path(given: str | Path) -> Path:
 
 @transaction.atomic
 def start_ingest(*, project: Project, path: Path, vectors: Path | None = None) -> Job:
-    archive = project.archives.filter(path=_stored(path)).first() or _moved_to(project, path)
-    archive = archive or Archive(project=project)
-    archive.path, archive.listed = _stored(path), False
+    archive = _holder_of(project, path)
+    if archive is None:
+        archive = _moved_to(project, path) or Archive(project=project)
+        archive.path = _stored(path)
+    archive.listed = False
     archive.save()
 
     options = {"vectors": str(vectors)} if vectors else {}
-    return queue_job(project=project, kind=INGEST, subject=archive.id, title=path.name, options=options)
+    return queue_job(project=project, kind=INGEST, subject=archive.id, title=archive.location.name, options=options)
 
 
 def project_around(path: Path, *, encoder: str = "") -> Project:
@@ -64,11 +66,18 @@ def _stored(path: Path) -> str:
     return path.relative_to(settings.HOME).as_posix() if path.is_relative_to(settings.HOME) else str(path)
 
 
+def _holder_of(project: Project, path: Path) -> Archive | None:
+    """The archive at `path`, or else the nearest that holds it: a file is one item, however it is reached."""
+    is_zip = path.is_file() and path.suffix.lower() == ".zip"
+    places = [_stored(place) for place in ([path] if is_zip else [path, *path.parents])]
+    return min(project.archives.filter(path__in=places), key=lambda archive: places.index(archive.path), default=None)
+
+
 def _moved_to(project: Project, path: Path) -> Archive | None:
     """An archive that is gone from its place, and whose images are found under `path` by their hashes."""
     for archive in project.archives.all():
         if not archive.location.exists():
-            items = Item.objects.filter(file__archive=archive, replaced=False)
+            items = Item.objects.filter(file__archive=archive, retired=False)
             proof = items.values_list("file__path", "chip__scene__sha256")[:FILES_TO_PROVE_A_MOVE]
             if 2 * sum(_holds(path, name, sha256) for name, sha256 in proof) > len(proof):
                 return archive

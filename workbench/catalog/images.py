@@ -7,7 +7,7 @@ from django.conf import settings
 from retrieval.errors import InputError
 from retrieval.imagery.archives import open_archive
 from retrieval.imagery.pictures import as_jpeg, decode
-from workbench.catalog.models import Item
+from workbench.catalog.models import File, Item
 from workbench.files import replacing
 
 THUMBNAIL_SIDE = 640
@@ -27,10 +27,10 @@ def render_image(item: Item, *, full: bool) -> bytes:
     if full or max(scene.width, scene.height) <= THUMBNAIL_SIDE:
         return _render(item, FULL_SIDE)
 
-    cached = (
-        settings.HOME / "thumbnails" / scene.sha256[:2] / f"{hashlib.sha256(item.chip.key.encode()).hexdigest()}.jpg"
-    )
-    if not cached.exists():
+    name = hashlib.sha256(item.chip.key.encode()).hexdigest()
+    cached = settings.HOME / "thumbnails" / name[:2] / f"{name}.jpg"
+    is_untouched = open_archive(item.file.archive.location).stamp(item.file.path) == item.file.stamp
+    if not (cached.exists() and is_untouched and item.file.state == File.State.READY and not item.retired):
         with replacing(cached) as out:
             out.write(_render(item, THUMBNAIL_SIDE))
     return cached.read_bytes()

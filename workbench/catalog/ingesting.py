@@ -9,11 +9,11 @@ import numpy as np
 from retrieval.given_vectors import read_given_vectors
 from retrieval.imagery.archives import open_archive
 from retrieval.vectors import normalise
-from workbench.catalog.listing import list_files
+from workbench.catalog.listing import GONE, list_files
 from workbench.catalog.models import Archive, File, VectorSet
 from workbench.catalog.reading import Read, Reader, Unreadable
 from workbench.catalog.recording import record
-from workbench.catalog.vector_sets import checkpoint_of, encoder_of, known_vectors, vector_set_of
+from workbench.catalog.vector_sets import NewVector, checkpoint_of, encoder_of, known_vectors, vector_set_of
 from workbench.errors import Refusal
 from workbench.jobs.models import Job
 from workbench.jobs.progress import Progress
@@ -35,7 +35,12 @@ def ingest_step(job: Job, progress: Progress) -> bool:
         _work(archive, job.options.get("vectors"), progress, done, total)
     else:
         progress.report(STAGE, done, total)
-    return not pending.exists()
+    if pending.exists():
+        return False
+
+    # Files that had only moved: their items have followed them.
+    archive.files.filter(state=File.State.SKIPPED, problem=GONE, items=None).delete()
+    return True
 
 
 def _list(archive: Archive, job: Job, progress: Progress) -> None:
@@ -91,9 +96,13 @@ def _pending(archive: Archive, size: int) -> Iterator[list[File]]:
             return
 
 
-def _vectors(vector_set: VectorSet, reader: Reader, reads: list[Read]) -> dict[str, tuple[np.ndarray, bool]]:
-    """By chip key, each vector and whether it was given. Only what has never been encoded is encoded."""
-    vectors = {read.chip.key: (normalise(reader.given[read.file.path]), True) for read in reads if read.pixels is None}
+def _vectors(vector_set: VectorSet, reader: Reader, reads: list[Read]) -> dict[str, NewVector]:
+    """By chip key, each vector. Only what has never been encoded is encoded."""
+    vectors = {
+        read.chip.key: NewVector(normalise(reader.given[read.file.path]), given=True)
+        for read in reads
+        if read.pixels is None
+    }
     lacking = {read.chip.key: read for read in reads if read.chip.key not in vectors}
 
     known = known_vectors(vector_set, [read.chip.scene.sha256 for read in lacking.values()])
@@ -101,4 +110,4 @@ def _vectors(vector_set: VectorSet, reader: Reader, reads: list[Read]) -> dict[s
     if pixels and reader.encoder:
         known.update(zip(pixels, reader.encoder.encode_pixels(list(pixels.values())), strict=True))
 
-    return vectors | {key: (known[key], False) for key in lacking}
+    return vectors | {key: NewVector(known[key], given=False) for key in lacking}

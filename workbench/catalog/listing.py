@@ -5,12 +5,16 @@ from collections.abc import Iterable, Iterator
 from itertools import count, islice
 from typing import TypeVar
 
+from django.db import transaction
+
 from retrieval.imagery.archives import Entry, open_archive
+from workbench.catalog.items import retire_items
 from workbench.catalog.models import Archive, File
 from workbench.errors import Refusal
 from workbench.jobs.progress import Progress
 
 STAGE = "Looking for images"
+GONE = "The file is gone. Its labels are kept."
 BATCH = 900
 
 T = TypeVar("T")
@@ -19,25 +23,46 @@ T = TypeVar("T")
 def list_files(archive: Archive, progress: Progress) -> None:
     """Reads names and sizes only. A file that was skipped before gets another try."""
     archive.files.filter(state=File.State.SKIPPED, items=None).delete()
+    unseen = set(archive.files.values_list("id", flat=True))
 
     seen = 0
-    for entries in _batches(open_archive(archive.location).entries()):
-        _note(archive, entries)
+    for entries in _batches(_own_entries(archive)):
+        unseen -= _note(archive, entries)
         seen += len(entries)
         progress.report(STAGE, seen)
 
-    if not seen:
+    # An empty folder is more likely a disk that is not mounted than imagery that was deleted.
+    if not seen and next(open_archive(archive.location).entries(), None) is None:
         raise Refusal(f"There are no JPEG, PNG, WebP or TIFF images in {archive.location.name}.")
+    for gone in _batches(unseen):
+        _note_gone(archive, gone)
+
     if archive.prefix is None:
         archive.prefix = _prefix(archive)
         archive.save(update_fields=["prefix"])
 
 
-def _note(archive: Archive, entries: list[Entry]) -> None:
+def _own_entries(archive: Archive) -> Iterator[Entry]:
+    """Less those of a subfolder that was added first, and has its items already."""
+    others = (other.location for other in archive.project.archives.exclude(id=archive.id))
+    inner = [path.relative_to(archive.location).as_posix() for path in others if path.is_relative_to(archive.location)]
+    starts = tuple(f"{path}/" for path in inner)
+    return (entry for entry in open_archive(archive.location).entries() if not f"{entry.path}/".startswith(starts))
+
+
+@transaction.atomic
+def _note_gone(archive: Archive, files: list[int]) -> None:
+    File.objects.filter(id__in=files, items=None).delete()
+    File.objects.filter(id__in=files).update(state=File.State.SKIPPED, problem=GONE)
+    retire_items(archive, files)
+
+
+def _note(archive: Archive, entries: list[Entry]) -> set[int]:
+    """Returns the ids of the files that were known before."""
     by_path = {entry.path: entry for entry in entries}
     # The state is checked here: as a condition, it leads SQLite to walk all of the archive's files.
-    known = archive.files.filter(path__in=by_path).values_list("path", "stamp", "state")
-    ready = {path: stamp for path, stamp, state in known if state == File.State.READY}
+    known = archive.files.filter(path__in=by_path).values_list("id", "path", "stamp", "state")
+    ready = {path: stamp for _, path, stamp, state in known if state == File.State.READY}
 
     changed = [
         File(
@@ -54,6 +79,7 @@ def _note(archive: Archive, entries: list[Entry]) -> None:
     File.objects.bulk_create(
         changed, update_conflicts=True, unique_fields=["archive", "path"], update_fields=["stamp", "state", "problem"]
     )
+    return {file for file, *_ in known}
 
 
 def _prefix(archive: Archive) -> str:

@@ -84,8 +84,8 @@ class Item(models.Model):
     name = models.TextField()
     chip = models.ForeignKey(Chip, models.PROTECT, related_name="items")
     file = models.ForeignKey(File, models.PROTECT, related_name="items")
-    # Its file now holds another image. It keeps its votes and labels, and is no longer offered.
-    replaced = models.BooleanField(default=False)
+    # Its file is gone or holds another image. It keeps its votes and labels, and is no longer offered.
+    retired = models.BooleanField(default=False)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "name"], name="item_name_once_in_a_project")]
@@ -105,7 +105,7 @@ class VectorSet(models.Model):
     model_version = models.CharField(max_length=64)
     dimensions = models.IntegerField()
     count = models.BigIntegerField(default=0)
-    item_count = models.BigIntegerField(default=0)  # of items ever made, so it grows whenever they change
+    revision = models.BigIntegerField(default=0)  # rises whenever items come or go
 
     @property
     def file(self) -> VectorFile:

@@ -24,7 +24,7 @@ def imagery(request: HttpRequest, project: str) -> HttpResponse:
         "status": ingest_status(found),
         "jobs": found.jobs.filter(kind=INGEST).order_by("-id"),
         "skipped": skipped_files(found).count(),
-        "page": newest_first(request, found.items.filter(replaced=False).select_related("chip__scene")),
+        "page": newest_first(request, found.items.filter(retired=False).select_related("chip__scene")),
     }
     return render(request, "catalog/imagery.html", context)
 

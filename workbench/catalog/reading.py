@@ -10,7 +10,7 @@ import numpy as np
 
 from retrieval.encoders import Encoder
 from retrieval.errors import InputError
-from retrieval.imagery import archives
+from retrieval.imagery.archives import Contents
 from retrieval.imagery.pictures import decode
 from workbench.catalog.models import Chip, File, Scene
 
@@ -33,7 +33,7 @@ class Unreadable:
 
 @dataclass(frozen=True)
 class Reader:
-    archive: archives.Archive
+    contents: Contents
     encoder: Encoder | None
     given: Mapping[str, np.ndarray]
 
@@ -53,7 +53,7 @@ class Reader:
     def _read(self, file: File) -> Read | Unreadable:
         encoder = None if file.path in self.given else self.encoder
         try:
-            data = self.archive.read(file.path)
+            data = self.contents.read(file.path)
             picture = decode(data, side=encoder.decode_side if encoder else CHECKING_SIDE)
         except InputError as error:
             return Unreadable(file, str(error))

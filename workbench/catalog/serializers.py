@@ -17,7 +17,7 @@ class UploadInput(serializers.Serializer):
 
 
 class UploadOutput(serializers.Serializer):
-    jobs = JobOutput(many=True)
+    jobs = JobOutput(many=True, help_text="Empty if no file was an image or a zip.")
 
 
 class ItemOutput(serializers.Serializer):
@@ -27,7 +27,7 @@ class ItemOutput(serializers.Serializer):
     width = serializers.IntegerField(source="chip.width")
     height = serializers.IntegerField(source="chip.height")
     image = serializers.CharField(source="image_url")
-    replaced = serializers.BooleanField()
+    retired = serializers.BooleanField()
 
 
 class SkippedOutput(serializers.Serializer):

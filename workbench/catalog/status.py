@@ -19,7 +19,7 @@ def ingest_status(project: Project) -> IngestStatus:
     jobs = list(project.jobs.filter(kind=INGEST, state__in=[*ACTIVE, State.FAILED]).order_by("id"))
     running, failed = [job for job in jobs if job.is_active], [job for job in jobs if not job.is_active]
 
-    searchable = project.items.filter(replaced=False).count()
+    searchable = project.items.filter(retired=False).count()
     # With imagery to search, a failure is the Imagery page's business.
     return IngestStatus(searchable, running, [] if searchable else failed)
 

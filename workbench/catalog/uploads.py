@@ -12,7 +12,7 @@ from django.core.files.uploadedfile import UploadedFile
 from filelock import FileLock
 
 from retrieval.errors import InputError
-from retrieval.imagery.archives import OTHER_SUFFIXES, READABLE_SUFFIXES
+from retrieval.imagery.archives import is_imagery
 from workbench.catalog.archives import checked_path, start_ingest
 from workbench.errors import Refusal
 from workbench.files import replacing
@@ -23,7 +23,8 @@ MAX_NAME_BYTES = 240
 
 
 def ingest_uploads(*, project: Project, files: Sequence[UploadedFile]) -> list[Job]:
-    """Loose images share one folder. Each zip is an archive of its own."""
+    """Loose images share one folder. Each zip is an archive of its own. Other files are passed over."""
+    files = [file for file in files if is_imagery(str(file.name))]
     for file in files:
         _check_name(str(file.name))
 
@@ -38,8 +39,6 @@ def ingest_uploads(*, project: Project, files: Sequence[UploadedFile]) -> list[J
 
 
 def _check_name(name: str) -> None:
-    if Path(name).suffix.lower() not in READABLE_SUFFIXES | OTHER_SUFFIXES:
-        raise Refusal(f"{name} is not an image or a zip.")
     if len(name.encode()) > MAX_NAME_BYTES:
         raise Refusal(f"The name {name[:30]}… is longer than {MAX_NAME_BYTES} bytes.")
 
@@ -59,7 +58,7 @@ def _keep_zip(file: UploadedFile, folder: Path) -> Path:
 
 def _keep(file: UploadedFile, folder: Path) -> Path:
     """Never overwrites: other content under a known name gets a number, and the same content is kept once."""
-    name, digest = Path(str(file.name).lstrip(".") or "image"), _digest(file)
+    name, digest = Path(str(file.name)), _digest(file)
     for number in count(1):
         path = folder / (name if number == 1 else f"{name.stem} ({number}){name.suffix}")
         if not path.exists():

@@ -1,6 +1,7 @@
 """Stores and finds the vectors of chips."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from django.db.models import QuerySet
@@ -12,6 +13,11 @@ from workbench.errors import Refusal
 from workbench.projects.models import Project
 
 ROWS_IN_A_QUERY = 5000
+
+
+class NewVector(NamedTuple):
+    values: np.ndarray
+    given: bool
 
 
 def vector_set_of(project: Project) -> VectorSet:
@@ -50,8 +56,8 @@ def known_vectors(vector_set: VectorSet, hashes: Sequence[str]) -> dict[str, np.
     return found
 
 
-def append_vectors(vector_set: VectorSet, vectors: Mapping[Chip, tuple[np.ndarray, bool]]) -> None:
-    """Takes each chip's vector, and whether it was given. The caller holds the lock on `vector_set`.
+def append_vectors(vector_set: VectorSet, vectors: Mapping[Chip, NewVector]) -> None:
+    """The caller holds the lock on `vector_set`.
 
     The file is written before the rows commit, so a row never points at a vector that is not there.
     """
@@ -73,7 +79,7 @@ def items_at(vector_set: VectorSet, rows: np.ndarray) -> dict[int, int]:
     found: dict[int, int] = {}
     for start in range(0, len(rows), ROWS_IN_A_QUERY):
         vectors = vector_set.vectors.filter(row__in=rows[start : start + ROWS_IN_A_QUERY].tolist())
-        found.update(vectors.filter(chip__items__replaced=False).values_list("chip__items__id", "row"))
+        found.update(vectors.filter(chip__items__retired=False).values_list("chip__items__id", "row"))
     return found
 
 

@@ -20,7 +20,7 @@ def faults(project: Project) -> Iterator[str]:
 
 def _file_faults(project: Project) -> Iterator[str]:
     for archive in project.archives.all():
-        items = project.items.filter(file__archive=archive, replaced=False)
+        items = project.items.filter(file__archive=archive, retired=False)
         if not archive.location.exists():
             if items.exists():
                 yield f"{archive.location} is gone. If it has moved, ingest its new place to relink it."

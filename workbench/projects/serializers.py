@@ -27,4 +27,6 @@ class MemberOutput(serializers.Serializer):
 
 
 class InvitationOutput(MemberOutput):
-    link = serializers.CharField(allow_null=True, help_text="A one-time sign-in link, if the account is new.")
+    link = serializers.CharField(
+        allow_null=True, help_text="A one-time sign-in link, if the account has never been used."
+    )

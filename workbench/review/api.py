@@ -7,6 +7,7 @@ from rest_framework.views import APIView
 from workbench.annotation.models import Tally
 from workbench.annotation.queries import query_for
 from workbench.annotation.serializers import LabelOutput
+from workbench.errors import Refusal
 from workbench.inputs import validated
 from workbench.paging import ListView, paged_reply
 from workbench.projects.access import person_of, project_for, require
@@ -37,9 +38,11 @@ class Resolve(APIView):
         """Settles a dispute, or changes how it was settled. For experts."""
         tally = _tally_for(request, dispute)
         given = validated(VerdictInput, request.data)
-        return Response(
-            LabelOutput(rule(query=tally.query, item=tally.item_id, expert=person_of(request), **given)).data
-        )
+        if not tally.disputed and tally.ruling is None:
+            raise Refusal(f"{tally.item.name} is not in dispute.", status=409)
+
+        ruled = rule(query=tally.query, item=tally.item_id, expert=person_of(request), **given)
+        return Response(LabelOutput(ruled).data)
 
 
 class Rulings(APIView):

@@ -46,7 +46,7 @@ def labels_near(vector_set: VectorSet, probe: np.ndarray, sample: np.ndarray) ->
     pulls = {}
     for position in np.argsort(on_matches, kind="stable"):
         if on_matches[position]:
-            keyed = keys[position].keyed_items.filter(item__chip__vectors__vector_set=vector_set, item__replaced=False)
+            keyed = keys[position].keyed_items.filter(item__chip__vectors__vector_set=vector_set, item__retired=False)
             for item, match, row in keyed.values_list("item_id", "match", "item__chip__vectors__row"):
                 pulls[item] = Pull(row, match, float((on_matches if match else on_rejected)[position]))
     return pulls

@@ -26,15 +26,32 @@ export class Desk {
     return this.#steps.length > 0;
   }
 
-  // Brings back the page as it was before a reload, less the tasks whose leases have lapsed.
+  // Brings back the page as it was before a reload, with its answers as the server has them, less lapsed tasks.
   async start() {
     const saved = JSON.parse(sessionStorage.getItem(this.storageKey)) ?? [];
-    const held = await this.queue.held().catch(() => null);
-    const isOpen = (task) => !task.verdict && (held?.some(({ id }) => id === task.id) ?? true);
+    const kept = await this.queue.asTheyStand(saved).catch(() => []);
 
-    if (!saved.some(isOpen)) return this.turnPage();
-    const kept = saved.filter((task) => task.verdict || isOpen(task));
-    this.#show(kept.map((task) => ({ ...task, picture: "loading" })), kept.findIndex(isOpen));
+    const firstOpen = kept.findIndex((task) => !task.verdict);
+    if (firstOpen < 0) return this.turnPage();
+    this.#show(kept.map((task) => ({ ...task, picture: "loading" })), firstOpen);
+  }
+
+  // Takes the server's word on what stands. Returns how many answers from here gave way to ones from elsewhere.
+  accept(standing) {
+    const known = new Set([...this.tasks, ...this.#steps.flatMap((step) => step.tasks)]);
+    const isOverruled = (task, { task: id, seq, verdict }) => id === task.id && seq >= task.seq && verdict !== task.verdict;
+
+    let overruled = 0;
+    for (const task of known) {
+      const vote = standing.find((vote) => isOverruled(task, vote));
+      if (!vote) continue;
+
+      Object.assign(task, { verdict: vote.verdict, seq: vote.seq });
+      this.#steps.forEach((step) => (step.before = step.before.filter(([marked]) => marked !== task)));
+      overruled += 1;
+    }
+    if (overruled) this.#save();
+    return overruled;
   }
 
   moveTo(position) {
@@ -100,7 +117,8 @@ export class Desk {
 
   #vote(task, verdict) {
     if (task.verdict === verdict) return;
-    task.seq = outbox.post(this.queue.query, task.id, verdict || "withdrawn", task.seq);
+    const vote = { query: this.queue.query, task: task.id, verdict: verdict || "withdrawn" };
+    task.seq = outbox.post({ ...vote, after: task.seq, isCorrection: Boolean(task.verdict) });
     task.verdict = verdict;
   }
 

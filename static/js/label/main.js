@@ -108,6 +108,11 @@ outbox.events.addEventListener("change", () => {
   if (!outbox.pending().length) updateProgress();
 });
 
+outbox.events.addEventListener("stored", ({ detail }) => {
+  const overruled = desk.accept(detail);
+  if (overruled) toast(`You had answered ${overruled} of these otherwise in another tab. Those answers stand.`);
+});
+
 setView(localStorage["terrasift:view"] ?? "grid");
 updateProgress();
 desk.start();

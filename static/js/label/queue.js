@@ -29,9 +29,17 @@ export class Queue {
     }
   }
 
-  async held() {
+  // Those of the tasks that are answered or still held, with the server's verdict and seq.
+  async asTheyStand(tasks) {
+    if (!tasks.length) return [];
     await outbox.flush();
-    return (await this.#call("GET", "held")).tasks;
+
+    const filter = new URLSearchParams(tasks.map((task) => ["task", task.id]));
+    const answered = (await call("GET", `/api/v1/queries/${this.query}/votes/?${filter}`)).results;
+    const open = (await this.#held()).map(({ id, seq }) => ({ task: id, seq, verdict: "" }));
+
+    const standing = new Map([...answered, ...open].map(({ task, verdict, seq }) => [task, { verdict, seq }]));
+    return tasks.filter((task) => standing.has(task.id)).map((task) => ({ ...task, ...standing.get(task.id) }));
   }
 
   release(tasks) {
@@ -45,9 +53,9 @@ export class Queue {
   }
 
   async #fetch(count, known) {
-    const held = this.#mayHoldUnseen ? await this.held() : [];
-    const tasks = held.filter((task) => !known.has(task.id)).slice(0, count);
-    this.#mayHoldUnseen = held.length > known.size + tasks.length && tasks.length === count;
+    const unseen = this.#mayHoldUnseen ? (await this.#held()).filter((task) => !known.has(task.id)) : [];
+    const tasks = unseen.slice(0, count);
+    this.#mayHoldUnseen = unseen.length > count;
     if (tasks.length === count) return tasks;
 
     const claimed = await this.#call("POST", "claim", { count: count - tasks.length });
@@ -59,6 +67,10 @@ export class Queue {
   // Called once the page's own images have come, so that it never competes with them.
   fetchAhead() {
     this.#upcoming = this.#upcoming.map((image) => (image instanceof Image ? image : Object.assign(new Image(), { src: image })));
+  }
+
+  async #held() {
+    return (await this.#call("GET", "held")).tasks;
   }
 
   #call(method, route, body) {

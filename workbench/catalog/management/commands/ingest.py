@@ -38,8 +38,8 @@ class Command(TerrasiftCommand):
         skipped = skipped_files(found).filter(archive_id=job.subject).order_by("path")
         for file in skipped.iterator():
             self.tell(f"Skipped {file.path}: {file.problem}")
-        if not File.objects.filter(archive_id=job.subject, state=File.State.READY).exists():
+        if skipped.exists() and not File.objects.filter(archive_id=job.subject, state=File.State.READY).exists():
             raise Refusal(f"No image in {location} could be read.")
 
-        added, searchable = found.items.count() - before, found.items.filter(replaced=False).count()
+        added, searchable = found.items.count() - before, found.items.filter(retired=False).count()
         self.stdout.write(f"{found.name}: {added} added, {skipped.count()} skipped, {searchable} searchable.")

@@ -22,7 +22,7 @@ class Command(TerrasiftCommand):
     @transaction.atomic
     def handle(self, *, project: str, name: str, role: str, token: bool, **options: Any) -> None:
         is_new = find_project(project) is None
-        member, _ = add_member(project=existing_or_new(name=project), name=name, role=role)
+        member = add_member(project=existing_or_new(name=project), name=name, role=role)
         if is_new:
             self.tell(f"Made a new project, {project}.")
 

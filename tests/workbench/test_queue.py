@@ -1,4 +1,5 @@
 import shutil
+import time
 
 import pytest
 from django.db import connection
@@ -64,6 +65,15 @@ def test_a_pool_follows_the_matches_through_a_larger_archive(large, project, exp
         seen += names(tasks)
         finish_refreshes()
     assert len(seen) < 170
+
+
+def test_claims_that_outrun_a_spent_pool_wait_for_the_next(large, expert, monkeypatch):
+    query, score_pool = expert.new_query(), queues.score_pool
+    monkeypatch.setattr(queues, "score_pool", lambda *args, **kwargs: time.sleep(1) or score_pool(*args, **kwargs))
+
+    for _ in range(6):
+        expert.vote(query, expert.claim(query), "no")
+    assert pools.read_pool(Query.objects.get()).revision > 0
 
 
 def test_every_item_of_a_larger_archive_is_served_once_even_identical_files(large, project, expert):

@@ -65,9 +65,13 @@ def _neighbours(index: Index, rows: list[int], is_open: np.ndarray) -> np.ndarra
     if not rows:
         return np.empty(0, dtype=np.int64)
 
+    # Their mean finds the typical ones, and each match the odd ones that are like it alone.
+    matches, half = index.vectors(np.array(rows)), _places(NEIGHBOURS / 2)
+    typical = index.nearest(matches.mean(axis=0) - index.sample().mean(axis=0), half, among=is_open)
+
     # Matches share most of their neighbours, so each is asked for several times its part.
-    each = 4 * _places(NEIGHBOURS) // len(rows) + 1
-    return index.nearest(index.vectors(np.array(rows)), each, among=is_open)[: _places(NEIGHBOURS)]
+    near = index.nearest(matches, 8 * half // len(rows) + 1, among=is_open)
+    return np.r_[typical, near[~np.isin(near, typical)][:half]]
 
 
 def _indexed(index: Index, rows: dict[int, int]) -> dict[int, int]:

@@ -5,7 +5,7 @@ import threading
 import time
 from collections import OrderedDict
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from uuid import UUID
 
 import numpy as np
@@ -22,6 +22,9 @@ logger = logging.getLogger(__name__)
 
 QUEUES_KEPT = 16
 ANSWERS_BETWEEN_POOLS = 96
+REJECTIONS_BETWEEN_POOLS = 36
+# A script or a large team can outrun the making of a pool, and would then be shown what the old one has left.
+REJECTIONS_BEFORE_WAITING, MAX_WAIT_SECONDS = 24, 3
 SECONDS_BETWEEN_POOLS = 3
 MAX_POOL_AGE_SECONDS = 600  # other queries' labels reach the learner with a new pool
 SMALL_POOL = 200
@@ -39,7 +42,8 @@ class Queue:
         self.learner = Learner(published.pool)
         self.tallied = np.zeros(len(published.items), dtype=bool)
         self.lock = threading.Lock()
-        self.is_being_replaced = False
+        self.renewal: Future[None] | None = None
+        self.rejections = 0  # since the pool was gathered, and then since its renewal began
         self._revision = 0
         self._new_answers = 0
         self._missed_an_answer = False
@@ -58,6 +62,7 @@ class Queue:
             is_new = revision > self.published.revision
             self._revision = revision
             self._new_answers += is_new
+            self.rejections += is_new and no > yes
             if item in positions:
                 answers[positions[item]] = answer(yes=yes, no=no, ruling=ruling)
             else:
@@ -79,7 +84,8 @@ class Queue:
 
     def is_stale(self, query: Query) -> bool:
         age = time.time() - self.published.time
-        has_moved_on = not self.published.is_whole and self._new_answers >= ANSWERS_BETWEEN_POOLS
+        has_learned = self._new_answers >= ANSWERS_BETWEEN_POOLS or self.rejections >= REJECTIONS_BETWEEN_POOLS
+        has_moved_on = has_learned and not self.published.is_whole
         is_behind = self.has_missed_items(query) or self._missed_an_answer
         return has_moved_on or age > (SECONDS_BETWEEN_POOLS if is_behind else MAX_POOL_AGE_SECONDS)
 
@@ -92,15 +98,17 @@ class Queue:
 
 
 def queue_of(query: Query) -> Queue:
-    """A stale pool serves on while the next is made. Only one so small that it is quick to remake is waited for."""
+    """A stale pool serves on while the next is made, unless it is tiny or is being answered faster than that."""
     queue = _kept(query) or _load(query) or renew(query, None)
     if queue.has_missed_items(query) and len(queue.tallied) < SMALL_POOL:
         return renew(query, queue)
 
-    if queue.is_stale(query) and not queue.is_being_replaced:
-        queue.is_being_replaced = True
-        refresher.submit(_renew_in_background, query.id, queue)
-    return queue
+    if queue.renewal is None and queue.is_stale(query):
+        queue.rejections = 0
+        queue.renewal = refresher.submit(_renew_in_background, query.id, queue)
+    elif (renewal := queue.renewal) and queue.rejections >= REJECTIONS_BEFORE_WAITING and not queue.published.is_whole:
+        wait([renewal], MAX_WAIT_SECONDS)
+    return _kept(query) or queue
 
 
 def renew(query: Query, old: Queue | None) -> Queue:
@@ -118,7 +126,7 @@ def _renew_in_background(query_id: int, old: Queue) -> None:
         renew(Query.objects.select_related("project__vector_set").get(id=query_id), old)
     except Exception:
         logger.exception("The pool of query %s was not renewed", query_id)
-        old.is_being_replaced = False
+        old.renewal = None
     finally:
         connection.close()
 

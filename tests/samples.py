@@ -3,7 +3,10 @@
 import io
 
 import numpy as np
+import rasterio
 from PIL import Image
+from rasterio.enums import ColorInterp
+from rasterio.transform import from_origin
 
 from retrieval.vectors import normalise
 
@@ -39,3 +42,21 @@ def clustered_archive(folder, count, model):
     write_images(folder / "images", names)
     np.savez(folder / "vectors.npz", files=names, vectors=vectors, model=str(model))
     return folder / "images", folder / "vectors.npz"
+
+
+def write_raster(path, values, *, crs="EPSG:32632", pixel=10, corner=(500_000, 5_000_000), meanings=(), **profile):
+    """`values` has the shape (bands, height, width)."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    count, height, width = values.shape
+    place = {"crs": crs, "transform": from_origin(*corner, pixel, pixel)} if crs else {}
+    with rasterio.open(
+        path, "w", width=width, height=height, count=count, dtype=values.dtype, **place, **profile
+    ) as out:
+        if meanings:
+            out.colorinterp = [ColorInterp[meaning] for meaning in meanings]
+        out.write(values)
+    return path
+
+
+def terrain(bands, height, width, seed=0):
+    return np.random.default_rng(seed).integers(500, 3000, (bands, height, width), dtype=np.uint16)

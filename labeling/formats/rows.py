@@ -1,4 +1,5 @@
 from dataclasses import dataclass
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -13,3 +14,6 @@ class Row:
     archive: str  # the folder or zip that the image was read from
     path: str  # of the image inside it
     sha256: str
+    window: tuple[int, int, int, int]  # x, y, width and height, in the scene's pixels
+    footprint: dict[str, Any] | None  # GeoJSON
+    taken: str | None  # ISO 8601

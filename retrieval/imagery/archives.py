@@ -1,28 +1,34 @@
 """Lists and reads the image files of a folder or a zip, in place."""
 
+import hashlib
+import io
 import lzma
 import os
 import stat
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import groupby
 from pathlib import Path, PurePosixPath
-from typing import Protocol
+from posixpath import dirname
+from typing import BinaryIO, Protocol
 
 import charset_normalizer
 
 from retrieval.errors import InputError
+from retrieval.imagery.products import group_band_files
 
-READABLE_SUFFIXES = frozenset({".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".tif", ".tiff"})
+READABLE_SUFFIXES = frozenset({".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".tif", ".tiff", ".jp2"})
 # Listed as skipped, so that nobody takes them for ingested. Any other file is not imagery, and is passed over.
 OTHER_SUFFIXES = frozenset(
-    {".avif", ".bmp", ".dng", ".gif", ".heic", ".heif", ".j2k", ".jp2", ".jxl", ".zip"}
+    {".avif", ".bmp", ".dng", ".gif", ".heic", ".heif", ".j2k", ".jxl", ".zip"}
     | {".asc", ".ecw", ".hdf", ".img", ".nc", ".nitf", ".ntf", ".sid", ".vrt"}
 )
 MAX_FILE_BYTES = 512 * 2**20
 MAX_PATH_BYTES = 1000
+METADATA_ENDING = "_mtl.txt"
 ZIP_UTF8_FLAG = 0x800
 
 
@@ -31,6 +37,7 @@ class Entry:
     path: str
     stamp: str = ""  # differs when the content may have changed
     problem: str = ""
+    parts: tuple[str, ...] = ()  # the files of a product that has one for each band; `path` is then its name
 
 
 class Contents(Protocol):
@@ -40,8 +47,21 @@ class Contents(Protocol):
 
     def read(self, path: str) -> bytes: ...
 
+    def locate(self, path: str) -> Path | BinaryIO:
+        """For reading a part at a time. A file in a folder may then be of any size."""
+
     def stamp(self, path: str) -> str:
         """As in its entry, or empty if the file is gone."""
+
+
+def digest(contents: Contents, paths: Sequence[str]) -> str:
+    """The SHA-256 of one file, or of the digests of several."""
+    digests = [_digest(contents.locate(path)) for path in paths]
+    return digests[0] if len(paths) == 1 else hashlib.sha256("".join(digests).encode()).hexdigest()
+
+
+def stamp_of(contents: Contents, paths: Sequence[str]) -> str:
+    return " ".join(map(contents.stamp, paths))
 
 
 def open_archive(path: Path) -> Contents:
@@ -79,7 +99,7 @@ class Folder:
             visited.add(real)
 
             subfolders[:] = sorted(name for name in subfolders if not _is_hidden(name))
-            yield from (self._describe(Path(folder, name)) for name in sorted(names) if is_imagery(name))
+            yield from _scenes(self._describe(Path(folder, name)) for name in sorted(names) if is_imagery(name))
 
         for error in closed:
             yield _entry(self._relative(Path(error.filename)), problem=f"Cannot open this folder: {error.strerror}.")
@@ -91,6 +111,9 @@ class Folder:
             return file.read_bytes()
         except OSError as error:
             raise InputError(f"Cannot read the file: {error.strerror}.") from error
+
+    def locate(self, path: str) -> Path:
+        return self._root / path
 
     def stamp(self, path: str) -> str:
         return self._describe(self._root / path).stamp
@@ -121,7 +144,14 @@ class Zip:
         self._members = dict(zip(_member_names(members), members, strict=True))
 
     def entries(self) -> Iterator[Entry]:
-        for name in sorted(self._members):
+        for _, entries in groupby(self._files(), lambda entry: dirname(entry.path)):
+            yield from _scenes(entries)
+
+    def locate(self, path: str) -> BinaryIO:
+        return io.BytesIO(self.read(path))
+
+    def _files(self) -> Iterator[Entry]:
+        for name in sorted(self._members, key=lambda name: (dirname(name), name)):
             parts = PurePosixPath(name).parts
             if parts and is_imagery(parts[-1]) and not any(map(_is_hidden, parts)):
                 escapes = parts[0] == "/" or ".." in parts
@@ -164,6 +194,22 @@ def _member_names(members: list[zipfile.ZipInfo]) -> list[str]:
     return [name.replace("\\", "/").removeprefix("./") for name in names]
 
 
+def _scenes(folder: Iterable[Entry]) -> Iterator[Entry]:
+    """The entries of one folder, with the files of each product made into one."""
+    files = {entry.path: entry for entry in folder}
+    for name, parts in group_band_files(path for path, entry in files.items() if not entry.problem).items():
+        yield Entry(name, " ".join(files.pop(part).stamp for part in parts), parts=tuple(parts))
+    yield from (entry for path, entry in files.items() if not path.lower().endswith(METADATA_ENDING))
+
+
+def _digest(source: Path | BinaryIO) -> str:
+    try:
+        with source.open("rb") if isinstance(source, Path) else source as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+    except OSError as error:
+        raise InputError(f"Cannot read the file: {error.strerror}.") from error
+
+
 def _entry(path: str, stamp: str = "", problem: str = "") -> Entry:
     raw = os.fsencode(path)
     printable = raw[:MAX_PATH_BYTES].decode("utf-8", "backslashreplace").replace("\0", "")
@@ -186,7 +232,8 @@ def _is_hidden(name: str) -> bool:
 
 def is_imagery(name: str) -> bool:
     suffix = PurePosixPath(name).suffix.lower()
-    return not _is_hidden(name) and (suffix in READABLE_SUFFIXES or suffix in OTHER_SUFFIXES)
+    is_known = suffix in READABLE_SUFFIXES or suffix in OTHER_SUFFIXES or name.lower().endswith(METADATA_ENDING)
+    return is_known and not _is_hidden(name)
 
 
 def _check_size(size: int) -> None:

@@ -2,11 +2,15 @@
 
 import io
 import warnings
+from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
 
 from PIL import ExifTags, Image, ImageFile, ImageOps, UnidentifiedImageError
 
 from retrieval.errors import InputError
+from retrieval.imagery.exif import place_taken, time_taken
 
 FORMATS = ("JPEG", "PNG", "WEBP", "TIFF")
 MAX_PIXELS = 160_000_000
@@ -25,6 +29,8 @@ class Picture:
     image: Image.Image
     width: int  # of the upright original: `image` may be smaller
     height: int
+    taken: datetime | None
+    place: dict[str, Any] | None
 
 
 def decode(data: bytes, *, side: int) -> Picture:
@@ -40,9 +46,10 @@ def decode(data: bytes, *, side: int) -> Picture:
             if image.format != "TIFF" and image.getexif().get(ExifTags.Base.Orientation) in SIDEWAYS:
                 width, height = height, width
 
+            taken, place = time_taken(image.getexif()), place_taken(image.getexif())
             image.draft("RGB", (side, side))
             ImageOps.exif_transpose(image, in_place=True)
-            return Picture(_flatten(image), width, height)
+            return Picture(_flatten(image), width, height, taken, place)
     except InputError:
         raise
     except UnidentifiedImageError as error:
@@ -85,9 +92,10 @@ def _flatten(image: Image.Image) -> Image.Image:
 
 
 def _alpha_is_a_band(image: Image.Image) -> bool:
-    """GeoTIFFs such as NAIP's call their near-infrared band alpha. A true mask is nearly all on or off."""
-    if image.format != "TIFF" or image.mode != "RGBA":
-        return False
+    return image.format == "TIFF" and image.mode == "RGBA" and not is_mask(image.getchannel("A").histogram())
 
-    levels = image.getchannel("A").histogram()
-    return levels[0] + levels[255] < MASK_SHARE * sum(levels)
+
+def is_mask(histogram: Iterable[int]) -> bool:
+    """Some TIFFs call their near-infrared band alpha. A true mask is nearly all at its lowest or highest level."""
+    counts = list(histogram)
+    return counts[0] + counts[-1] >= MASK_SHARE * sum(counts)

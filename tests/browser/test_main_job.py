@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.browser.conftest import all_saved, page_of_tasks
 from tests.installation import Installation, wait_for
-from tests.samples import write_images
+from tests.samples import terrain, write_images, write_raster
 
 
 @pytest.fixture
@@ -127,3 +127,20 @@ def test_the_api_can_be_browsed_and_tried_offline(installation, open_link):
     owner.get_by_role("button", name="Try it out").click()
     owner.get_by_role("button", name="Execute").click()
     expect(owner.locator(".live-responses-table")).to_contain_text('"results": []')
+
+
+def test_an_admin_previews_and_changes_a_sensors_bands(installation, open_link, tmp_path):
+    installation.run("ingest", "survey", write_raster(tmp_path / "scenes/a.tif", terrain(4, 64, 64)).parent)
+    installation.start()
+    owner = open_link(installation.owner_link())
+    owner.get_by_role("link", name="Imagery").click()
+    before = owner.locator(".card img").get_attribute("src")
+
+    owner.get_by_role("link", name="Chips and colours").click()
+    owner.get_by_label("Red band").select_option("4")
+    preview = owner.locator(".previews img").first
+    expect(preview).to_have_attribute("src", re.compile("bands=4"))
+    expect(preview).to_have_js_property("naturalWidth", 64)
+
+    owner.get_by_role("button", name="Use these colours").click()
+    expect(owner.locator(".card img")).not_to_have_attribute("src", before)

@@ -9,6 +9,7 @@ from django.db.models import F
 from django.test import Client
 from django.urls import URLResolver, get_resolver
 
+from retrieval.imagery.rendering import Rendering
 from tests.samples import encoded, noise
 from tests.workbench.conftest import run_jobs
 from workbench.annotation.models import Tally
@@ -24,7 +25,8 @@ LEAST = {
     "expert": """search search-by-upload ingest-status label-these guideline review labels api:search api:examples
         api:items api:labels api:disputes api:dispute-votes api:resolve api:rulings POST:api:queries PATCH:api:query""",
     "admin": """imagery skipped ingest-again settings exports api:members api:jobs api:job api:cancel api:uploads
-        api:skipped api:exports api:export api:download""",
+        rasters api:cutting api:sensors api:sensor api:stretch api:preview api:skipped
+        api:exports api:export api:download""",
     "owner": "new-project demo api:demo api:ingest POST:api:projects",
 }
 LEAST_RANK = {route: RANKS.index(rank) for rank, routes in LEAST.items() for route in routes.split()}
@@ -44,7 +46,9 @@ def subjects(project, query, admin, annotator):
     export = admin.call("projects/survey/exports/")
     run_jobs()
     example = admin.post("/api/v1/projects/survey/examples/", {"image": SimpleUploadedFile("a.png", encoded(noise(0)))})
+    rendering = str(Rendering(("1",), (0,), (1,)))
     return {
+        "sensor": project.sensors.create(name="made up", bands=["1"], rendering=rendering).id,
         **{"project": "survey", "query": query, "export": export["id"], "job": export["job"]["id"], "secret": "x"},
         **{"item": project.items.first().id, "archive": project.archives.get().id},
         **{"dispute": Tally.objects.get().id, "example": example.json()["id"]},

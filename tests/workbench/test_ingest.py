@@ -116,7 +116,7 @@ def test_a_label_stays_with_its_image_when_the_file_is_overwritten(project, fold
     assert expert.get(next(task["image"] for task in tasks if task["name"] == "b.png")).status_code == 410
     ingest(project, folder)
 
-    assert "b.png (replaced)" in expert.labels(query)
+    assert any(name.startswith("b.png (replaced ") for name in expert.labels(query))
     assert "b.png" not in expert.labels(query)
     assert names(expert.claim(query)) == ["b.png"]
 

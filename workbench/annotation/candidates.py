@@ -12,7 +12,7 @@ from labeling.learner import MAX_TEACHERS
 from retrieval.index import Index
 from workbench.annotation.models import Query
 from workbench.catalog.models import Item, VectorSet
-from workbench.catalog.vector_sets import items_at, rows_of
+from workbench.catalog.vector_sets import items_at, rows_of, vacant_rows
 
 # Shares of the pool. What they and the answered items leave is drawn at random.
 SHORTLIST, NEIGHBOURS, LEADS, TWINS = 0.15, 0.3, 0.15, 0.1
@@ -31,7 +31,7 @@ def gather(
     wanted = {*teachers, *leads[: _places(LEADS)], *_in_play(query)}
     kept = _indexed(index, rows_of(vector_set, Item.objects.filter(id__in=wanted, retired=False)))
 
-    is_open = np.ones(len(index), dtype=bool)
+    is_open = ~np.isin(np.arange(len(index)), vacant_rows(vector_set))
     is_open[[*answered.values(), *kept.values()]] = False
     shortlist = index.nearest(query.key.vector, _places(SHORTLIST), among=is_open)
     likely = np.union1d(shortlist, _neighbours(index, _match_rows(query, answered, dice), is_open))

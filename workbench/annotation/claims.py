@@ -117,9 +117,8 @@ def _fresh(queue: Queue, query: Query, holds: Holds, count: int) -> tuple[dict[i
 
 def _lend(query: Query, person: Person, reasons: dict[int, Reason], *, upcoming: Collection[int]) -> Claim:
     live = Item.objects.filter(id__in=[*reasons, *upcoming], retired=False)
-    shown = {
-        item: (name, image_url(item, sha)) for item, name, sha in live.values_list("id", "name", "chip__scene__sha256")
-    }
+    rows = live.values_list("id", "name", "chip__scene__sha256", "chip_id")
+    shown = {item: (name, image_url(item, sha256, chip)) for item, name, sha256, chip in rows}
 
     ends = lease_end()
     tasks = [

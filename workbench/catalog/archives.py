@@ -1,6 +1,5 @@
 """Adds a folder or zip to a project, and queues its ingest."""
 
-import hashlib
 import os
 from pathlib import Path
 
@@ -9,7 +8,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from retrieval.errors import InputError
-from retrieval.imagery.archives import open_archive
+from retrieval.imagery.archives import digest, open_archive
 from workbench.catalog.models import Archive, File, Item
 from workbench.errors import Refusal
 from workbench.jobs.models import Job
@@ -78,14 +77,16 @@ def _moved_to(project: Project, path: Path) -> Archive | None:
     for archive in project.archives.all():
         if not archive.location.exists():
             items = Item.objects.filter(file__archive=archive, retired=False)
-            proof = items.values_list("file__path", "chip__scene__sha256")[:FILES_TO_PROVE_A_MOVE]
-            if 2 * sum(_holds(path, name, sha256) for name, sha256 in proof) > len(proof):
+            proof = items.values_list("file__path", "file__parts", "chip__scene__sha256").distinct()[
+                :FILES_TO_PROVE_A_MOVE
+            ]
+            if 2 * sum(_holds(path, parts or [name], sha256) for name, parts, sha256 in proof) > len(proof):
                 return archive
     return None
 
 
-def _holds(path: Path, name: str, sha256: str) -> bool:
+def _holds(path: Path, names: list[str], sha256: str) -> bool:
     try:
-        return hashlib.sha256(open_archive(path).read(name)).hexdigest() == sha256
+        return digest(open_archive(path), names) == sha256
     except InputError:
         return False

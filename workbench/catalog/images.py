@@ -1,40 +1,67 @@
 """An item's image as a browser gets it."""
 
 import hashlib
+from functools import lru_cache
+from pathlib import Path
 
 from django.conf import settings
+from PIL import Image
 
 from retrieval.errors import InputError
-from retrieval.imagery.archives import open_archive
+from retrieval.imagery.archives import digest, open_archive, stamp_of
 from retrieval.imagery.pictures import as_jpeg, decode
-from workbench.catalog.models import File, Item
+from retrieval.imagery.rasters import Raster, open_raster
+from retrieval.imagery.rendering import Rendering, render
+from workbench.catalog.models import PHOTO, File, Item
 from workbench.files import replacing
 
 THUMBNAIL_SIDE = 640
 FULL_SIDE = 8192
 
 
-def source_bytes(item: Item) -> bytes:
-    """Checked against the hash, so that nobody votes on an image other than the one that gets the label."""
-    data = open_archive(item.file.archive.location).read(item.file.path)
-    if hashlib.sha256(data).hexdigest() != item.chip.scene.sha256:
+def check_source(file: File, sha256: str) -> None:
+    if digest(open_archive(file.archive.location), file.parts or [file.path]) != sha256:
         raise InputError("The file has changed since it was ingested.")
-    return data
+
+
+def raster_of(item: Item) -> Raster:
+    _check_unchanged(item)
+    file = item.file
+    return _kept_raster(file.archive.location, file.path, tuple(file.parts), item.chip.scene.sha256)
 
 
 def render_image(item: Item, *, full: bool) -> bytes:
-    scene = item.chip.scene
-    if full or max(scene.width, scene.height) <= THUMBNAIL_SIDE:
-        return _render(item, FULL_SIDE)
+    _check_unchanged(item)
+    if full or max(item.chip.width, item.chip.height) <= THUMBNAIL_SIDE:
+        return as_jpeg(_image(item, FULL_SIDE), side=FULL_SIDE)
 
     name = hashlib.sha256(item.chip.key.encode()).hexdigest()
     cached = settings.HOME / "thumbnails" / name[:2] / f"{name}.jpg"
-    is_untouched = open_archive(item.file.archive.location).stamp(item.file.path) == item.file.stamp
-    if not (cached.exists() and is_untouched and item.file.state == File.State.READY and not item.retired):
+    if not cached.exists():
         with replacing(cached) as out:
-            out.write(_render(item, THUMBNAIL_SIDE))
+            out.write(as_jpeg(_image(item, THUMBNAIL_SIDE), side=THUMBNAIL_SIDE))
     return cached.read_bytes()
 
 
-def _render(item: Item, side: int) -> bytes:
-    return as_jpeg(decode(source_bytes(item), side=side).image, side=side)
+def _check_unchanged(item: Item) -> None:
+    """Nobody must vote on an image other than the one that gets the label. Only a touched file is hashed again."""
+    file = item.file
+    stamp = stamp_of(open_archive(file.archive.location), file.parts or [file.path])
+    if stamp != file.stamp or file.state != File.State.READY or item.retired:
+        _check_once(file, item.chip.scene.sha256, stamp)
+
+
+@lru_cache(maxsize=4096)
+def _check_once(file: File, sha256: str, stamp: str) -> None:
+    check_source(file, sha256)
+
+
+@lru_cache(maxsize=4)
+def _kept_raster(archive: Path, path: str, parts: tuple[str, ...], sha256: str) -> Raster:
+    return open_raster(open_archive(archive), path, parts)
+
+
+def _image(item: Item, side: int) -> Image.Image:
+    if item.chip.rendering == PHOTO:
+        return decode(open_archive(item.file.archive.location).read(item.file.path), side=side).image
+    return render(raster_of(item), item.chip.window, Rendering.parse(item.chip.rendering))[0]

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
+from django.db.models import F, Q, Sum
 
 from retrieval.given_vectors import read_given_vectors
 from retrieval.imagery.archives import open_archive
 from retrieval.vectors import normalise
 from workbench.catalog.listing import GONE, list_files
-from workbench.catalog.models import Archive, File, VectorSet
-from workbench.catalog.reading import Read, Reader, Unreadable
+from workbench.catalog.models import Archive, Cutting, File, VectorSet
+from workbench.catalog.reading import Read, Reader
 from workbench.catalog.recording import record
 from workbench.catalog.vector_sets import NewVector, checkpoint_of, encoder_of, known_vectors, vector_set_of
 from workbench.errors import Refusal
@@ -29,12 +30,10 @@ def ingest_step(job: Job, progress: Progress) -> bool:
         _list(archive, job, progress)
 
     pending = archive.files.filter(state=File.State.PENDING)
-    total = archive.files.count()
-    done = total - pending.count()
-    if done < total:
-        _work(archive, job.options.get("vectors"), progress, done, total)
-    else:
-        progress.report(STAGE, done, total)
+    if pending.exists():
+        _work(archive, job, progress)
+
+    progress.report(STAGE, *_windows(archive))
     if pending.exists():
         return False
 
@@ -51,24 +50,36 @@ def _list(archive: Archive, job: Job, progress: Progress) -> None:
     Archive.objects.filter(id__in=still_ours).update(listed=True)
 
 
-def _work(archive: Archive, vectors_path: str | None, progress: Progress, done: int, total: int) -> None:
+def _work(archive: Archive, job: Job, progress: Progress) -> None:
     if progress.stage != STAGE:
         progress.report("Loading the model")
     vector_set = vector_set_of(archive.project)
-    given, needs_encoder = _given(archive, vector_set, vectors_path)
+    given, needs_encoder = _given(archive, vector_set, job.options.get("vectors"))
     encoder = encoder_of(vector_set) if needs_encoder else None
 
-    reader = Reader(open_archive(archive.location), encoder, given)
-    batches = _pending(archive, encoder.batch_size if encoder else GIVEN_BATCH)
+    reader = Reader(archive, open_archive(archive.location), Cutting.of(archive.project), encoder, given)
+    size, deadline = encoder.batch_size if encoder else GIVEN_BATCH, time.monotonic() + STEP_SECONDS
+    done, total = _windows(archive)
     progress.report(STAGE, done, total)
 
-    for batch in reader.ahead(batches):
+    for batch in reader.ahead(_pending(archive), size, more=lambda: time.monotonic() < deadline):
         reads = [read for read in batch if isinstance(read, Read)]
-        unreadable = [read for read in batch if isinstance(read, Unreadable)]
-        record(archive=archive, reads=reads, unreadable=unreadable, vectors=_vectors(vector_set, reader, reads))
+        vectors = _vectors(vector_set, reader, [read for read in reads if not read.is_empty])
+        record(job=job, archive=archive, batch=batch, vectors=vectors)
 
+        # A scene's number of windows is known only once it has been opened.
+        total += sum(len(read.cut) - read.file.windows for read in reads if read.position == 0)
         done += len(batch)
-        progress.report(STAGE, done, total)
+        progress.report(STAGE, min(done, total), total)
+
+
+def _windows(archive: Archive) -> tuple[int, int]:
+    """How many are done, and how many there are."""
+    left = F("windows") - F("windows_done")
+    sums = archive.files.aggregate(
+        all=Sum("windows", default=0), left=Sum(left, filter=Q(state=File.State.PENDING), default=0)
+    )
+    return sums["all"] - sums["left"], sums["all"]
 
 
 def _given(archive: Archive, vector_set: VectorSet, path: str | None) -> tuple[Mapping[str, np.ndarray], bool]:
@@ -86,14 +97,11 @@ def _given(archive: Archive, vector_set: VectorSet, path: str | None) -> tuple[M
     return given, any(name not in given for name, state in files if state == File.State.PENDING)
 
 
-def _pending(archive: Archive, size: int) -> Iterator[list[File]]:
-    pending = archive.files.filter(state=File.State.PENDING).order_by("turn")
-    deadline, last = time.monotonic() + STEP_SECONDS, -1
-    while files := list(pending.filter(turn__gt=last)[:size]):
-        yield files
+def _pending(archive: Archive) -> Iterator[File]:
+    pending, last = archive.files.filter(state=File.State.PENDING).order_by("turn"), -1
+    while files := list(pending.filter(turn__gt=last)[:GIVEN_BATCH]):
+        yield from files
         last = files[-1].turn
-        if time.monotonic() > deadline:
-            return
 
 
 def _vectors(vector_set: VectorSet, reader: Reader, reads: list[Read]) -> dict[str, NewVector]:
@@ -105,7 +113,7 @@ def _vectors(vector_set: VectorSet, reader: Reader, reads: list[Read]) -> dict[s
     }
     lacking = {read.chip.key: read for read in reads if read.chip.key not in vectors}
 
-    known = known_vectors(vector_set, [read.chip.scene.sha256 for read in lacking.values()])
+    known = known_vectors(vector_set, [read.chip for read in lacking.values()])
     pixels = {key: read.pixels for key, read in lacking.items() if key not in known and read.pixels is not None}
     if pixels and reader.encoder:
         known.update(zip(pixels, reader.encoder.encode_pixels(list(pixels.values())), strict=True))

@@ -1,50 +1,82 @@
-"""Gives each file its item. An item follows its image, so that votes never pass to another picture."""
+"""Gives each window of a file its item. An item follows its ground, so votes never pass to another picture."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from itertools import count
 
-from django.db.models import F
+from django.db.models import CharField, F, QuerySet, Value
+from django.db.models.functions import Cast, Concat
 
-from workbench.catalog.models import Archive, Chip, File, Item, VectorSet
+from workbench.catalog.models import Archive, Chip, Item, VectorSet
+from workbench.catalog.reading import Read
+
+REPLACED = " (replaced "
+IDS_IN_A_QUERY = 5000
 
 
-def place_items(archive: Archive, chips: Mapping[File, Chip]) -> None:
-    """`chips` says what each file now holds."""
-    unplaced = dict(chips)
-    for item in Item.objects.filter(file__in=chips).select_related("file"):
-        if item.chip_id != chips[item.file].id:
-            _make_way(archive, item)
-        elif not item.retired:
-            del unplaced[item.file]
+def make_way(archive: Archive, firsts: Sequence[Read]) -> None:
+    """Retires, and renames, what these files had of another image or another cut."""
+    plans = {read.file.id: (read.chip.scene.sha256, set(read.cut)) for read in firsts}
+    columns = ("id", "file_id", "chip__scene__sha256", "chip__x", "chip__y", "chip__width", "chip__height")
+    rows = Item.objects.filter(file_id__in=plans).exclude(retired=True, name__contains=REPLACED).values_list(*columns)
+    stale = [item for item, file, sha, *window in rows if sha != plans[file][0] or tuple(window) not in plans[file][1]]
 
-    # An image that was moved, renamed or put back takes up its old item, with its labels.
-    retired = defaultdict(list)
-    for item in Item.objects.filter(chip__in=unplaced.values(), retired=True):
-        retired[item.chip_id].append(item)
+    for start in range(0, len(stale), IDS_IN_A_QUERY):
+        items = Item.objects.filter(id__in=stale[start : start + IDS_IN_A_QUERY])
+        items.update(
+            name=Concat("name", Value(REPLACED), Cast("id", CharField()), Value(")"), output_field=CharField())
+        )
+        _retire(archive, items)
+
+
+def place_items(archive: Archive, reads: Sequence[Read], chips: Mapping[str, Chip]) -> None:
+    """A window that was moved, renamed, put back or rendered anew takes up its old item, with its labels."""
+    earlier = defaultdict(list)
+    for item in _on_the_same_ground(list(chips.values())):
+        earlier[item.chip.scene_id, item.chip.window].append(item)
 
     items = []
-    for file, chip in unplaced.items():
-        earlier = sorted(retired[chip.id], key=lambda item: item.file_id == file.id)
-        item = earlier.pop() if earlier else Item(project_id=archive.project_id, chip=chip)
-        retired[chip.id] = earlier
+    for read in reads:
+        chip = chips[read.chip.key]
+        item = _take(earlier[chip.scene_id, chip.window], read) or Item(project_id=archive.project_id, retired=True)
+        if item.retired or item.chip_id != chip.id:
+            name = f"{archive.prefix}{read.file.path}{read.suffix}" if item.retired else item.name
+            item.file, item.chip, item.name, item.retired = read.file, chip, name, False
+            items.append(item)
 
-        item.file, item.name, item.retired = file, f"{archive.prefix}{file.path}", False
-        items.append(item)
+    # An old item has come back, or has left its chip for another rendering.
+    if any(item.pk for item in items):
+        _note_vacancies(archive)
     _save(archive, items)
 
 
 def retire_items(archive: Archive, files: Collection[int]) -> None:
     """Takes the items of these files out of search and the queues. Their votes and labels stay."""
-    if Item.objects.filter(file_id__in=files, retired=False).update(retired=True):
-        VectorSet.objects.filter(project_id=archive.project_id).update(revision=F("revision") + 1)
+    _retire(archive, Item.objects.filter(file_id__in=files))
 
 
-def _make_way(archive: Archive, item: Item) -> None:
-    if item.name.endswith(item.file.path):
-        item.name = _free_name(archive, f"{item.name} (replaced)")
-    item.retired = True
-    item.save(update_fields=["name", "retired"])
+def _retire(archive: Archive, items: QuerySet[Item]) -> None:
+    if items.filter(retired=False).update(retired=True):
+        _note_vacancies(archive)
+
+
+def _note_vacancies(archive: Archive) -> None:
+    counters = {name: F(name) + 1 for name in ("revision", "vacancy_revision")}
+    VectorSet.objects.filter(project_id=archive.project_id).update(**counters)
+
+
+def _on_the_same_ground(chips: list[Chip]) -> QuerySet[Item]:
+    near = {f"chip__{name}__in": {getattr(chip, name) for chip in chips} for name in ("scene_id", "x", "y")}
+    return Item.objects.filter(**near).select_related("chip")
+
+
+def _take(items: list[Item], read: Read) -> Item | None:
+    """The file's own item, or else one whose file is gone. An identical file keeps its item."""
+    own = [item for item in items if item.file_id == read.file.id]
+    taken = next(iter(own + [item for item in items if item.retired]), None)
+    if taken:
+        items.remove(taken)
+    return taken
 
 
 def _save(archive: Archive, items: list[Item]) -> None:
@@ -56,7 +88,7 @@ def _save(archive: Archive, items: list[Item]) -> None:
     for item in one_by_one:
         if holders.get(item.name, item.pk) != item.pk:
             # A file that was added after its archive's prefix was settled.
-            item.name = _free_name(archive, f"{archive.location.name}/{item.file.path}")
+            item.name = _free_name(archive, f"{archive.location.name}/{item.name.removeprefix(archive.prefix or '')}")
         item.save()
 
 

@@ -62,23 +62,23 @@ def _note(archive: Archive, entries: list[Entry]) -> set[int]:
     by_path = {entry.path: entry for entry in entries}
     # The state is checked here: as a condition, it leads SQLite to walk all of the archive's files.
     known = archive.files.filter(path__in=by_path).values_list("id", "path", "stamp", "state")
-    ready = {path: stamp for _, path, stamp, state in known if state == File.State.READY}
+    in_hand = {path: stamp for _, path, stamp, state in known if state != File.State.SKIPPED}
 
     changed = [
         File(
             archive=archive,
             path=entry.path,
+            parts=entry.parts,
             stamp=entry.stamp,
             turn=int.from_bytes(hashlib.sha256(entry.path.encode()).digest()[:7]),
             state=File.State.SKIPPED if entry.problem else File.State.PENDING,
             problem=entry.problem,
         )
         for entry in by_path.values()
-        if ready.get(entry.path) != entry.stamp
+        if in_hand.get(entry.path) != entry.stamp
     ]
-    File.objects.bulk_create(
-        changed, update_conflicts=True, unique_fields=["archive", "path"], update_fields=["stamp", "state", "problem"]
-    )
+    fields = ["parts", "stamp", "state", "problem", "windows_done"]
+    File.objects.bulk_create(changed, update_conflicts=True, unique_fields=["archive", "path"], update_fields=fields)
     return {file for file, *_ in known}
 
 

@@ -4,8 +4,12 @@ from pathlib import Path
 from django.conf import settings
 from django.db import models
 
+from retrieval.imagery.rendering import Rendering
+from retrieval.imagery.tiling import Window
 from retrieval.vectors import VectorFile
 from workbench.projects.models import Project
+
+PHOTO = "rgb"  # the rendering of an image that is shown as it is
 
 
 class Archive(models.Model):
@@ -33,15 +37,51 @@ class File(models.Model):
 
     archive = models.ForeignKey(Archive, models.CASCADE, related_name="files", db_index=False)
     path = models.TextField()
+    parts = models.JSONField(default=list)  # the files of a product with one for each band; `path` is then its name
     stamp = models.TextField()
     # Files are read in this shuffled order, so that an early search sees a fair sample and not one subfolder.
     turn = models.BigIntegerField()
     state = models.CharField(max_length=8, choices=State, default=State.PENDING)
     problem = models.TextField(default="")
+    # A large scene takes many batches, and goes on from here after a kill.
+    windows = models.IntegerField(default=1)
+    windows_done = models.IntegerField(default=0)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["archive", "path"], name="file_once_in_an_archive")]
         indexes = [models.Index(fields=["archive", "state", "turn"], name="files_pending_or_skipped")]
+
+
+class Cutting(models.Model):
+    """The side of the chips that a project's rasters are cut into."""
+
+    class Unit(models.TextChoices):
+        PIXELS = "pixels"
+        METRES = "metres"
+
+    project = models.OneToOneField(Project, models.CASCADE, related_name="+")
+    size = models.IntegerField(default=256)
+    unit = models.CharField(max_length=8, choices=Unit, default=Unit.PIXELS)
+
+    @classmethod
+    def of(cls, project: Project) -> "Cutting":
+        return cls.objects.filter(project=project).first() or cls(project=project)
+
+
+class Sensor(models.Model):
+    """A kind of raster. All its scenes are rendered alike."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="sensors", db_index=False)
+    name = models.TextField()
+    bands = models.JSONField()
+    rendering = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "name"], name="sensor_once_in_a_project")]
+
+    @property
+    def colours(self) -> Rendering:
+        return Rendering.parse(self.rendering)
 
 
 class Scene(models.Model):
@@ -51,6 +91,8 @@ class Scene(models.Model):
     sha256 = models.CharField(max_length=64, db_index=True)
     width = models.IntegerField()
     height = models.IntegerField()
+    taken = models.DateTimeField(null=True)
+    sensor = models.ForeignKey(Sensor, models.PROTECT, null=True, related_name="scenes")  # none for a photo
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "sha256"], name="scene_once_in_a_project")]
@@ -64,12 +106,17 @@ class Chip(models.Model):
     y = models.IntegerField(default=0)
     width = models.IntegerField()
     height = models.IntegerField()
-    rendering = models.TextField(default="rgb")
+    rendering = models.TextField(default=PHOTO)
+    footprint = models.JSONField(null=True)  # GeoJSON: a polygon, or the point at which a photo was taken
 
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["scene", "x", "y", "width", "height", "rendering"], name="chip_once")
         ]
+
+    @property
+    def window(self) -> Window:
+        return Window(self.x, self.y, self.width, self.height)
 
     @property
     def key(self) -> str:
@@ -93,7 +140,7 @@ class Item(models.Model):
 
     @property
     def image_url(self) -> str:
-        return image_url(self.id, self.chip.scene.sha256)
+        return image_url(self.id, self.chip.scene.sha256, self.chip_id)
 
 
 class VectorSet(models.Model):
@@ -106,6 +153,7 @@ class VectorSet(models.Model):
     dimensions = models.IntegerField()
     count = models.BigIntegerField(default=0)
     revision = models.BigIntegerField(default=0)  # rises whenever items come or go
+    vacancy_revision = models.BigIntegerField(default=0)  # rises whenever a vector may have lost or regained its items
 
     @property
     def file(self) -> VectorFile:
@@ -128,6 +176,6 @@ class Vector(models.Model):
         ]
 
 
-def image_url(item_id: int, sha256: str) -> str:
-    """The hash lets a browser keep the image for good. Pages need hundreds of these, and `reverse` is slow."""
-    return f"/api/v1/items/{item_id}/image/?v={sha256[:12]}"
+def image_url(item_id: int, sha256: str, chip_id: int) -> str:
+    """Hash and chip let a browser keep the image for good. Pages need hundreds of these, and `reverse` is slow."""
+    return f"/api/v1/items/{item_id}/image/?v={sha256[:12]}-{chip_id}"

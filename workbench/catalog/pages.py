@@ -4,9 +4,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
+from retrieval.imagery.rendering import Rendering
 from workbench.catalog.archives import INGEST, checked_path, project_around, skipped_files, start_ingest
 from workbench.catalog.demo import start_demo
-from workbench.catalog.models import Archive
+from workbench.catalog.models import Archive, Cutting
+from workbench.catalog.rasters_api import CuttingInput
+from workbench.catalog.redoing import set_cutting
 from workbench.catalog.serializers import NewProjectInput
 from workbench.catalog.status import ingest_status
 from workbench.inputs import validated
@@ -15,6 +18,8 @@ from workbench.paging import newest_first
 from workbench.projects.access import project_for, require, require_owner
 from workbench.projects.models import Role
 from workbench.projects.projects import create_project
+
+PREVIEW_PLACES = ("0.2", "0.4", "0.6", "0.8")
 
 
 def imagery(request: HttpRequest, project: str) -> HttpResponse:
@@ -38,6 +43,28 @@ def skipped(request: HttpRequest, project: str) -> HttpResponse:
     found = project_for(request, project, Role.ADMIN)
     context = {"project": found, "page": newest_first(request, skipped_files(found), 200)}
     return render(request, "catalog/skipped.html", context)
+
+
+def rasters(request: HttpRequest, project: str) -> HttpResponse:
+    found = project_for(request, project, Role.ADMIN)
+    if request.method == "POST":
+        set_cutting(project=found, **validated(CuttingInput, request.POST))
+        return redirect("imagery", found.name)
+
+    in_use = found.sensors.filter(scenes__chips__items__retired=False).distinct().order_by("name")
+    context = {
+        "project": found,
+        "cutting": Cutting.of(found),
+        "units": Cutting.Unit.values,
+        "sensors": [(sensor, _channels(sensor.colours)) for sensor in in_use],
+        "places": PREVIEW_PLACES,
+    }
+    return render(request, "catalog/rasters.html", context)
+
+
+def _channels(rendering: Rendering) -> list[tuple[str, str, float, float]]:
+    titles = ["Grey"] if len(rendering.bands) == 1 else ["Red", "Green", "Blue"]
+    return list(zip(titles, rendering.bands, rendering.low, rendering.high, strict=True))
 
 
 @require_POST

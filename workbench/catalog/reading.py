@@ -1,18 +1,24 @@
-"""Reads and decodes pending files on other threads, a batch ahead of the encoder."""
+"""Turns pending files into chips with their pixels, on other threads and a batch ahead of the encoder."""
 
 import hashlib
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
 
 import numpy as np
 
 from retrieval.encoders import Encoder
 from retrieval.errors import InputError
-from retrieval.imagery.archives import Contents
-from retrieval.imagery.pictures import decode
-from workbench.catalog.models import Chip, File, Scene
+from retrieval.imagery.archives import Contents, digest
+from retrieval.imagery.pictures import MAX_PIXELS, decode
+from retrieval.imagery.rasters import Raster, is_raster, open_raster
+from retrieval.imagery.rendering import Rendering, render
+from retrieval.imagery.tiling import MOST_SIDE, Window, side_in_pixels, windows
+from workbench.catalog.models import Archive, Chip, Cutting, File, Scene
+from workbench.catalog.sensors import sensor_for
 
 THREADS = min(8, os.cpu_count() or 1)
 CHECKING_SIDE = 1  # a file that needs no encoding is still decoded, as small as can be, to see that it is whole
@@ -20,9 +26,19 @@ CHECKING_SIDE = 1  # a file that needs no encoding is still decoded, as small as
 
 @dataclass(frozen=True)
 class Read:
+    """One window of a file."""
+
     file: File
     chip: Chip  # not saved, and nor is its scene
-    pixels: np.ndarray | None  # none where the vector is given
+    cut: list[Window]  # all of the file's windows
+    position: int  # of this one among them
+    pixels: np.ndarray | None = None  # none where the vector is given
+    is_empty: bool = False
+
+    @property
+    def suffix(self) -> str:
+        """What its item's name has after the file's."""
+        return f"#{self.chip.x},{self.chip.y}" if len(self.cut) > 1 else ""
 
 
 @dataclass(frozen=True)
@@ -31,33 +47,85 @@ class Unreadable:
     problem: str
 
 
+Work = Callable[[], Read | Unreadable]
+
+
 @dataclass(frozen=True)
 class Reader:
+    archive: Archive
     contents: Contents
+    cutting: Cutting
     encoder: Encoder | None
     given: Mapping[str, np.ndarray]
 
-    def ahead(self, batches: Iterable[list[File]]) -> Iterator[list[Read | Unreadable]]:
-        """While the caller works on one batch, the next is being read."""
+    def ahead(self, files: Iterable[File], size: int, *, more: Callable[[], bool]) -> Iterator[list[Read | Unreadable]]:
+        """Batches of `size` windows, for as long as `more` says. While the caller has one, the next is being read."""
+        works = (work for file in files for work in self._works(file))
         with ThreadPoolExecutor(THREADS) as threads:
-            current: list[Future[Read | Unreadable]] = []
-            for files in batches:
-                following = [threads.submit(self._read, file) for file in files]
-                if current:
-                    yield [future.result() for future in current]
+
+            def start_batch() -> list[Future[Read | Unreadable]]:
+                return [threads.submit(work) for work in islice(works, size)]
+
+            current = start_batch()
+            while current:
+                following = start_batch() if more() else []
+                yield [future.result() for future in current]
                 current = following
 
-            if current:
-                yield [future.result() for future in current]
+    def _works(self, file: File) -> Iterator[Work]:
+        """On the caller's thread, since a raster's sensor is in the database."""
+        if not is_raster(file.path, file.parts):
+            yield partial(self._read_photo, file)
+            return
 
-    def _read(self, file: File) -> Read | Unreadable:
-        encoder = None if file.path in self.given else self.encoder
+        try:
+            raster = open_raster(self.contents, file.path, file.parts)
+            if raster.is_photo and raster.width * raster.height <= MAX_PIXELS:
+                yield partial(self._read_photo, file)
+            else:
+                yield from (partial(self._read_window, raster, read) for read in self._planned(file, raster))
+        except InputError as error:
+            yield partial(Unreadable, file, str(error))
+
+    def _planned(self, file: File, raster: Raster) -> Iterator[Read]:
+        """The windows that are still to do. A given vector is of the whole scene, which is then not cut."""
+        side = self.cutting.size
+        if self.cutting.unit == Cutting.Unit.METRES:
+            side = side_in_pixels(side, raster.metres_per_pixel)
+
+        is_given = file.path in self.given
+        if is_given and max(raster.width, raster.height) > MOST_SIDE:
+            raise InputError(f"A scene of more than {MOST_SIDE} pixels across is cut, and cannot take one vector.")
+        cut = windows(raster.width, raster.height, MOST_SIDE if is_given else side)
+
+        sensor, sha256 = sensor_for(self.archive, raster), digest(self.contents, file.parts or [file.path])
+        scene = Scene(sha256=sha256, width=raster.width, height=raster.height, taken=raster.taken, sensor=sensor)
+        for position in range(min(file.windows_done, len(cut) - 1), len(cut)):
+            footprint = raster.grid.footprint(cut[position]) if raster.grid else None
+            chip = Chip(scene=scene, rendering=sensor.rendering, footprint=footprint, **cut[position]._asdict())
+            yield Read(file, chip, cut, position)
+
+    def _read_window(self, raster: Raster, read: Read) -> Read | Unreadable:
+        try:
+            image, is_empty = render(raster, read.chip.window, Rendering.parse(read.chip.rendering))
+        except InputError as error:
+            return Unreadable(read.file, str(error))
+
+        encoder = None if is_empty else self._encoder_for(read.file)
+        return replace(read, is_empty=is_empty, pixels=encoder.pixels(image) if encoder else None)
+
+    def _read_photo(self, file: File) -> Read | Unreadable:
+        encoder = self._encoder_for(file)
         try:
             data = self.contents.read(file.path)
             picture = decode(data, side=encoder.decode_side if encoder else CHECKING_SIDE)
         except InputError as error:
             return Unreadable(file, str(error))
 
-        scene = Scene(sha256=hashlib.sha256(data).hexdigest(), width=picture.width, height=picture.height)
-        chip = Chip(scene=scene, width=scene.width, height=scene.height)
-        return Read(file, chip, encoder.pixels(picture.image) if encoder else None)
+        sha256 = hashlib.sha256(data).hexdigest()
+        scene = Scene(sha256=sha256, width=picture.width, height=picture.height, taken=picture.taken)
+        chip = Chip(scene=scene, width=scene.width, height=scene.height, footprint=picture.place)
+        return Read(file, chip, [chip.window], 0, encoder.pixels(picture.image) if encoder else None)
+
+    def _encoder_for(self, file: File) -> Encoder | None:
+        return None if file.path in self.given else self.encoder

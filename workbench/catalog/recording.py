@@ -3,46 +3,75 @@
 from collections.abc import Mapping, Sequence
 
 from django.db import transaction
+from django.db.models import F
 
-from workbench.catalog.items import place_items, retire_items
+from workbench.catalog.items import make_way, place_items, retire_items
 from workbench.catalog.models import Archive, Chip, File, Scene, VectorSet
 from workbench.catalog.reading import Read, Unreadable
 from workbench.catalog.vector_sets import NewVector, append_vectors
+from workbench.jobs.models import Job
+from workbench.jobs.progress import Stopped
+
+NO_DATA = "The scene holds no data."
 
 
 @transaction.atomic
-def record(
-    *,
-    archive: Archive,
-    reads: Sequence[Read],
-    unreadable: Sequence[Unreadable],
-    vectors: Mapping[str, NewVector],
-) -> None:
+def record(*, job: Job, archive: Archive, batch: Sequence[Read | Unreadable], vectors: Mapping[str, NewVector]) -> None:
     """`vectors` is by chip key."""
+    # A job that was queued again may have another cut or rendering by now, which this batch would undo.
+    if not Job.objects.select_for_update().filter(id=job.id, lease=job.lease).first():
+        raise Stopped
     vector_set = VectorSet.objects.select_for_update().get(project_id=archive.project_id)
 
-    chips = _save_chips(archive.project_id, [read.chip for read in reads])
-    append_vectors(vector_set, {chips[key]: vector for key, vector in vectors.items()})
-    place_items(archive, {read.file: chips[read.chip.key] for read in reads})
-    vector_set.revision += 1
-    vector_set.save(update_fields=["count", "revision"])
+    failures = {read.file.id: read.problem for read in batch if isinstance(read, Unreadable)}
+    files = File.objects.filter(id__in={read.file.id for read in batch} - set(failures))
+    open_files = {file for file, state in files.values_list("id", "state") if state == File.State.PENDING}
+    reads = [read for read in batch if isinstance(read, Read) and read.file.id in open_files]
+    kept = [read for read in reads if not read.is_empty]
 
-    File.objects.filter(id__in=[read.file.id for read in reads]).update(state=File.State.READY)
-    for failure in unreadable:
-        File.objects.filter(id=failure.file.id).update(state=File.State.SKIPPED, problem=failure.problem)
-    retire_items(archive, [failure.file.id for failure in unreadable])
+    chips = _save_chips(archive.project_id, [read.chip for read in kept])
+    append_vectors(vector_set, {chip: vectors[key] for key, chip in chips.items()})
+    VectorSet.objects.filter(id=vector_set.id).update(count=vector_set.count, revision=F("revision") + 1)
+
+    make_way(archive, [read for read in reads if read.position == 0])
+    place_items(archive, kept, chips)
+    _skip(archive, failures | _advance(reads))
 
 
 def _save_chips(project_id: int, wanted: Sequence[Chip]) -> dict[str, Chip]:
     hashes = {chip.scene.sha256 for chip in wanted}
     scenes = {scene.sha256: scene for scene in Scene.objects.filter(project_id=project_id, sha256__in=hashes)}
-    chips = {chip.key: chip for chip in Chip.objects.filter(scene__in=scenes.values()).select_related("scene")}
+    xs, ys = {chip.x for chip in wanted}, {chip.y for chip in wanted}
+    near = Chip.objects.filter(scene__in=scenes.values(), x__in=xs, y__in=ys).select_related("scene")
+    stored = {chip.key: chip for chip in near}
 
     for chip in wanted:
         chip.scene = scenes.setdefault(chip.scene.sha256, chip.scene)
         chip.scene.project_id = project_id
-        chips.setdefault(chip.key, chip)
+    chips = {chip.key: stored.get(chip.key, chip) for chip in wanted}
 
     Scene.objects.bulk_create(scene for scene in scenes.values() if scene.pk is None)
     Chip.objects.bulk_create(chip for chip in chips.values() if chip.pk is None)
     return chips
+
+
+def _advance(reads: Sequence[Read]) -> dict[int, str]:
+    """Notes how far each file has got. Returns those that have ended without a chip, with that cause."""
+    latest = {read.file.id: read for read in reads}
+    whole = [file for file, read in latest.items() if len(read.cut) == 1]
+    File.objects.filter(id__in=whole).update(state=File.State.READY, windows=1, windows_done=1)
+
+    for file, read in latest.items():
+        if len(read.cut) > 1:
+            state = File.State.READY if read.position + 1 == len(read.cut) else File.State.PENDING
+            File.objects.filter(id=file).update(state=state, windows=len(read.cut), windows_done=read.position + 1)
+
+    ended_empty = [file for file, read in latest.items() if read.is_empty and read.position + 1 == len(read.cut)]
+    bare = File.objects.filter(id__in=ended_empty).exclude(items__retired=False)
+    return dict.fromkeys(bare.values_list("id", flat=True), NO_DATA)
+
+
+def _skip(archive: Archive, problems: Mapping[int, str]) -> None:
+    for file, problem in problems.items():
+        File.objects.filter(id=file).update(state=File.State.SKIPPED, problem=problem, windows_done=F("windows"))
+    retire_items(archive, list(problems))

@@ -26,6 +26,10 @@ class ItemOutput(serializers.Serializer):
     sha256 = serializers.CharField(source="chip.scene.sha256")
     width = serializers.IntegerField(source="chip.width")
     height = serializers.IntegerField(source="chip.height")
+    x = serializers.IntegerField(source="chip.x")
+    y = serializers.IntegerField(source="chip.y")
+    footprint = serializers.JSONField(source="chip.footprint", allow_null=True, help_text="GeoJSON.")
+    taken = serializers.DateTimeField(source="chip.scene.taken", allow_null=True)
     image = serializers.CharField(source="image_url")
     retired = serializers.BooleanField()
 

@@ -1,10 +1,12 @@
 """Stores and finds the vectors of chips."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
+from uuid import UUID
 
 import numpy as np
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from retrieval.encoders import Checkpoint, Encoder, find_checkpoint, load_encoder
 from retrieval.vectors import checksum
@@ -44,9 +46,14 @@ def encoder_of(vector_set: VectorSet) -> Encoder:
     return load_encoder(checkpoint_of(vector_set))
 
 
-def known_vectors(vector_set: VectorSet, hashes: Sequence[str]) -> dict[str, np.ndarray]:
-    """By chip key, what this model has already made of these scenes, here or in another project."""
-    stored = Vector.objects.filter(chip__scene__sha256__in=hashes, vector_set__model_version=vector_set.model_version)
+def known_vectors(vector_set: VectorSet, chips: Sequence[Chip]) -> dict[str, np.ndarray]:
+    """By chip key, what this model has already made of these chips, here or in another project."""
+    stored = Vector.objects.filter(
+        chip__scene__sha256__in={chip.scene.sha256 for chip in chips},
+        chip__x__in={chip.x for chip in chips},
+        chip__y__in={chip.y for chip in chips},
+        vector_set__model_version=vector_set.model_version,
+    )
     found = {}
     for vector in stored.select_related("chip__scene", "vector_set"):
         if vector.vector_set_id == vector_set.id or not vector.given:
@@ -87,3 +94,14 @@ def rows_of(vector_set: VectorSet, items: QuerySet[Item]) -> dict[int, int]:
     """Each of these items that has a vector, with its row."""
     in_set = items.filter(chip__vectors__vector_set=vector_set)
     return dict(in_set.values_list("id", "chip__vectors__row"))
+
+
+def vacant_rows(vector_set: VectorSet) -> np.ndarray:
+    """The rows of chips that no item uses any more. They stay, since an earlier cut or file may come back."""
+    return _vacant_rows(vector_set.uid, vector_set.vacancy_revision) if vector_set.vacancy_revision else np.empty(0)
+
+
+@lru_cache(maxsize=8)
+def _vacant_rows(uid: UUID, revision: int) -> np.ndarray:
+    in_use = Item.objects.filter(chip=OuterRef("chip"), retired=False)
+    return np.array(Vector.objects.filter(~Exists(in_use), vector_set__uid=uid).values_list("row", flat=True))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from retrieval.errors import InputError
 from retrieval.vectors import checksum
-from workbench.catalog.images import source_bytes
+from workbench.catalog.images import check_source
 from workbench.catalog.models import VectorSet
 from workbench.projects.models import Project
 
@@ -26,11 +26,13 @@ def _file_faults(project: Project) -> Iterator[str]:
                 yield f"{archive.location} is gone. If it has moved, ingest its new place to relink it."
             continue
 
-        for item in items.select_related("file__archive", "chip__scene").iterator():
+        hashes = dict(items.values_list("file_id", "chip__scene__sha256").distinct())
+        for file in archive.files.iterator():
             try:
-                source_bytes(item)
+                if file.id in hashes:
+                    check_source(file, hashes[file.id])
             except InputError as error:
-                yield f"{item.name}: {error}"
+                yield f"{archive.prefix}{file.path}: {error}"
 
 
 def _vector_faults(vector_set: VectorSet) -> Iterator[str]:

@@ -13,7 +13,7 @@ PLACES = (
     ("exports", "Export", Role.ADMIN),
     ("settings", "Settings", Role.ADMIN),
 )
-INNER_PAGES = {"skipped": "imagery", "label": "queries", "history": "queries", "labels": "review"}
+INNER_PAGES = {"rasters": "imagery", "skipped": "imagery", "label": "queries", "history": "queries", "labels": "review"}
 
 
 @register.filter

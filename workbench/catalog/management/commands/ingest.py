@@ -1,3 +1,4 @@
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -5,11 +6,15 @@ from django.core.management import CommandParser
 
 from retrieval.encoders import find_checkpoint
 from retrieval.given_vectors import read_given_vectors
-from workbench.catalog.archives import checked_path, skipped_files, start_ingest
-from workbench.catalog.models import File
+from workbench.catalog.archives import INGEST, checked_path, skipped_files, start_ingest
+from workbench.catalog.models import Cutting, File
+from workbench.catalog.rasters_api import CuttingInput
+from workbench.catalog.redoing import set_cutting
 from workbench.commands import TerrasiftCommand
 from workbench.errors import Refusal
+from workbench.inputs import validated
 from workbench.jobs.foreground import run_in_foreground
+from workbench.jobs.models import Job, State
 from workbench.projects.projects import encoder_name, existing_or_new, find_project
 
 
@@ -18,12 +23,14 @@ class Command(TerrasiftCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("project", help="made if it is new")
-        parser.add_argument("path", help="a folder or a zip of JPEG, PNG, WebP or TIFF images")
+        parser.add_argument("path", help="a folder or a zip of images or raster scenes")
         parser.add_argument("--vectors", type=Path, help="an .npz with the arrays files, vectors and model")
+        parser.add_argument("--chip", help="the side of a raster's chips, in pixels (256) or in metres (500m)")
         parser.add_argument("--encoder", default="", help="for a new project: a CLIP or SigLIP hub name or folder")
 
     def handle(self, *, project: str, path: str, vectors: Path | None, encoder: str, **options: Any) -> None:
         location = checked_path(path)
+        cutting = _cutting(options["chip"]) if options["chip"] else None
         if vectors:
             # Refused before anything is stored: a new project would keep an encoder that does not fit them.
             vectors = vectors.resolve()
@@ -33,7 +40,16 @@ class Command(TerrasiftCommand):
         found = existing_or_new(name=project, encoder=encoder)
         before = found.items.count()
 
-        job = run_in_foreground(lambda: start_ingest(project=found, path=location, vectors=vectors))
+        def start() -> Job:
+            if cutting:
+                set_cutting(project=found, **cutting)
+            return start_ingest(project=found, path=location, vectors=vectors)
+
+        job = run_in_foreground(start)
+        if cutting:
+            # The project's other archives are cut again too.
+            for other in found.jobs.filter(kind=INGEST, state=State.QUEUED):
+                run_in_foreground(partial(Job.objects.get, id=other.id))
 
         skipped = skipped_files(found).filter(archive_id=job.subject).order_by("path")
         for file in skipped.iterator():
@@ -43,3 +59,8 @@ class Command(TerrasiftCommand):
 
         added, searchable = found.items.count() - before, found.items.filter(retired=False).count()
         self.stdout.write(f"{found.name}: {added} added, {skipped.count()} skipped, {searchable} searchable.")
+
+
+def _cutting(text: str) -> dict[str, Any]:
+    unit = Cutting.Unit.METRES if text.lower().endswith("m") else Cutting.Unit.PIXELS
+    return validated(CuttingInput, {"size": text.lower().removesuffix("m").removesuffix("px"), "unit": unit})

@@ -1,0 +1,44 @@
+"""Where a raster's pixels are on the Earth."""
+
+from dataclasses import dataclass
+from math import hypot, isfinite, radians
+from typing import Any
+
+import numpy as np
+from rasterio import warp
+from rasterio._err import CPLE_BaseError
+
+from retrieval.imagery.tiling import Window
+
+EARTH_RADIUS = 6_371_000
+
+
+@dataclass(frozen=True)
+class Grid:
+    crs: Any
+    transform: Any
+
+    def footprint(self, window: Window) -> dict[str, Any] | None:
+        """A GeoJSON polygon in longitude and latitude. None if a corner is off the Earth, as in a full disk."""
+        left, top, right, bottom = window.x, window.y, window.x + window.width, window.y + window.height
+        ring = self._degrees([(left, top), (left, bottom), (right, bottom), (right, top), (left, top)])
+        return {"type": "Polygon", "coordinates": [np.round(ring, 7).tolist()]} if ring else None
+
+    def metres_per_pixel(self, x: float, y: float) -> float | None:
+        """On the ground. A projection's own metres will not do: Web Mercator's are twice too long at 60 degrees."""
+        ends = self._degrees([(x, y), (x + 1, y), (x, y + 1)])
+        if not ends:
+            return None
+
+        (east, north), *others = ends
+        narrowing = np.cos(radians(north))
+        across, down = (hypot((lon - east) * narrowing, lat - north) for lon, lat in others)
+        return EARTH_RADIUS * radians((across * down) ** 0.5)
+
+    def _degrees(self, pixels: list[tuple[float, float]]) -> list[tuple[float, float]]:
+        xs, ys = zip(*(self.transform @ pixel for pixel in pixels), strict=True)
+        try:
+            longitudes, latitudes = warp.transform(self.crs, "EPSG:4326", xs, ys)
+        except CPLE_BaseError:
+            return []
+        return list(zip(longitudes, latitudes, strict=True)) if all(map(isfinite, longitudes + latitudes)) else []

@@ -1,0 +1,134 @@
+import io
+import json
+
+import numpy as np
+import pytest
+from django.core.management import call_command
+from PIL import Image
+
+from retrieval.encoders import Encoder
+from tests.samples import terrain, write_raster
+from tests.workbench.conftest import ingest, names, run_jobs
+from workbench.catalog import ingesting
+from workbench.catalog.archives import skipped_files, start_ingest
+from workbench.jobs.tasks import advance
+
+pytestmark = pytest.mark.storage
+
+CHIPS = ["a.tif#0,256", "a.tif#256,0", "a.tif#256,256", "a.tif#344,0", "a.tif#344,256"]
+
+
+@pytest.fixture
+def scenes(tmp_path):
+    """One scene of 600 by 512 pixels, whose top left chip has no data."""
+    values = terrain(4, 512, 600)
+    values[:, :256, :256] = 0
+    return write_raster(tmp_path / "scenes/a.tif", values, nodata=0).parent
+
+
+def live(admin):
+    return {row["name"]: row for row in admin.read("projects/survey/items/")["results"] if not row["retired"]}
+
+
+def put(admin, path, **body):
+    reply = admin.put(f"/api/v1/{path}", body, "application/json")
+    run_jobs()
+    return reply
+
+
+def brightness(admin, url):
+    return np.asarray(Image.open(io.BytesIO(admin.get(url).content))).mean()
+
+
+def test_a_scene_is_cut_into_chips_that_keep_their_place_into_the_export(project, scenes, admin, tmp_path):
+    ingest(project, scenes)
+    assert sorted(live(admin)) == CHIPS
+
+    query = admin.new_query()
+    admin.vote(query, admin.claim(query), "yes")
+    call_command("export", "survey", "--out", str(tmp_path))
+    rows = {row["name"]: row for row in map(json.loads, (tmp_path / "labels.jsonl").read_text().splitlines())}
+
+    assert rows["a.tif#0,256"]["window"] == [0, 256, 256, 256]
+    assert rows["a.tif#0,256"]["footprint"]["coordinates"][0][0] == pytest.approx([9, 45.1304], abs=1e-3)
+    call_command("verify")
+
+
+def test_a_scene_goes_on_from_where_a_step_ended(project, scenes, admin, monkeypatch):
+    monkeypatch.setattr(ingesting, "STEP_SECONDS", 0)
+    monkeypatch.setattr(Encoder, "batch_size", 2)
+    job = start_ingest(project=project, path=scenes)
+    advance(job.id)
+    assert [admin.read(f"jobs/{job.id}/")[key] for key in ("done", "total")] == [2, 6]
+
+    advance(start_ingest(project=project, path=scenes).id)
+    assert len(live(admin)) == 3
+    run_jobs()
+    assert sorted(live(admin)) == CHIPS
+
+
+def test_cutting_again_loses_no_label_and_cutting_back_restores_the_items(project, scenes, admin):
+    ingest(project, scenes)
+    query = admin.new_query()
+    admin.vote(query, admin.claim(query), "yes")
+
+    put(admin, "projects/survey/cutting/", size=1280, unit="metres")
+    assert {row["width"] for row in live(admin).values()} == {128}
+    assert len(admin.labels(query)) == 5
+    assert not set(admin.labels(query)) & set(live(admin))
+    assert sorted(names(admin.claim(query, 100))) == sorted(live(admin))
+
+    put(admin, "projects/survey/cutting/", size=256)
+    assert sorted(admin.labels(query)) == sorted(live(admin)) == CHIPS
+    call_command("verify")
+
+
+def test_search_is_full_after_many_chips_have_been_retired(project, scenes, admin):
+    call_command("ingest", "survey", str(scenes), "--chip", "24")
+    call_command("ingest", "survey", str(scenes), "--chip", "256")
+
+    assert sorted(names(admin.call("projects/survey/search/", text="tanks", top=5)["results"])) == CHIPS
+
+
+def test_other_colours_keep_the_items_and_their_labels(project, scenes, admin):
+    ingest(project, scenes)
+    query, before = admin.new_query(), live(admin)
+    admin.vote(query, admin.claim(query), "yes")
+    (sensor,) = admin.read("projects/survey/sensors/")["results"]
+
+    previewed = brightness(admin, f"/api/v1/sensors/{sensor['id']}/preview/?bands=4&low=0&high=30000")
+    assert put(admin, f"sensors/{sensor['id']}/", bands=["9"]).status_code == 400
+    assert put(admin, f"sensors/{sensor['id']}/", bands=["4"], low=[0], high=[30_000]).status_code == 200
+
+    after = live(admin)
+    assert sorted(admin.labels(query)) == sorted(after) == CHIPS
+    assert after[CHIPS[0]]["image"] != before[CHIPS[0]]["image"]
+    assert brightness(admin, after[CHIPS[0]]["image"]) == pytest.approx(previewed, abs=1)
+    assert previewed == pytest.approx(255 * 1750 / 30_000, abs=1)
+    assert len(admin.call("projects/survey/search/", text="tanks")["results"]) == 5
+
+
+def test_dates_of_one_sensor_share_a_stretch(project, admin, tmp_path):
+    write_raster(tmp_path / "dates/june.tif", terrain(4, 32, 32))
+    write_raster(tmp_path / "dates/july.tif", terrain(4, 32, 32) // 2)
+    ingest(project, tmp_path / "dates")
+
+    june, july = (brightness(admin, live(admin)[name]["image"]) for name in ("june.tif", "july.tif"))
+    assert june > 1.5 * july
+
+
+def test_a_scene_that_is_empty_cut_short_or_has_no_metres_is_listed_with_its_cause(project, admin, tmp_path):
+    write_raster(tmp_path / "bad/empty.tif", np.zeros((1, 32, 32), np.uint16), nodata=0)
+    write_raster(tmp_path / "bad/nowhere.tif", terrain(3, 32, 32), crs=None)
+    short = write_raster(tmp_path / "bad/short.tif", terrain(4, 600, 600))
+    short.write_bytes(short.read_bytes()[:2_000_000])
+    write_raster(tmp_path / "bad/whole.tif", terrain(4, 32, 32))
+
+    put(admin, "projects/survey/cutting/", size=2560, unit="metres")
+    ingest(project, tmp_path / "bad")
+
+    problems = {file.path: file.problem for file in skipped_files(project)}
+    assert "no data" in problems["empty.tif"]
+    assert "no projection" in problems["nowhere.tif"]
+    assert "cut short" in problems["short.tif"]
+    assert list(live(admin)) == ["whole.tif"]

@@ -1,0 +1,72 @@
+"""Changes how a project's rasters are cut or coloured, and ingests them again. No label is lost."""
+
+from collections.abc import Sequence
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+
+from retrieval.imagery.pictures import as_jpeg
+from retrieval.imagery.rendering import Rendering, render, suggest_rendering
+from workbench.catalog.archives import start_ingest
+from workbench.catalog.images import THUMBNAIL_SIDE, raster_of
+from workbench.catalog.models import Archive, Cutting, File, Item, Sensor
+from workbench.errors import Refusal
+from workbench.projects.models import Project
+
+SCENES_SAMPLED = 12
+
+
+@transaction.atomic
+def set_cutting(*, project: Project, size: int, unit: str) -> Cutting:
+    cutting = Cutting.of(project)
+    if (cutting.size, cutting.unit) != (size, unit):
+        cutting.size, cutting.unit = size, unit
+        cutting.save()
+        _ingest_again(project, Q(items__chip__scene__sensor__isnull=False) | Q(state=File.State.SKIPPED))
+    return cutting
+
+
+@transaction.atomic
+def set_rendering(sensor: Sensor, rendering: Rendering) -> None:
+    if str(rendering) != sensor.rendering:
+        sensor.rendering = str(rendering)
+        sensor.save(update_fields=["rendering"])
+        _ingest_again(sensor.project, Q(items__chip__scene__sensor=sensor))
+
+
+def rendering_from(
+    sensor: Sensor, *, bands: Sequence[str], low: Sequence[float], high: Sequence[float], gamma: float
+) -> Rendering:
+    """Without `low` and `high`, the stretch is measured on some of the sensor's scenes."""
+    chosen = tuple(band.upper() for band in bands)
+    if unknown := set(chosen) - set(sensor.bands):
+        raise Refusal(f"There is no band {min(unknown)}. The bands are {', '.join(sensor.bands)}.")
+    if low:
+        return Rendering(chosen, tuple(low), tuple(high), gamma)
+
+    one_of_each_file = {item.file_id: item for item in _items(sensor)[:500]}
+    return suggest_rendering([raster_of(item) for item in list(one_of_each_file.values())[:SCENES_SAMPLED]], chosen)
+
+
+def preview(sensor: Sensor, rendering: Rendering, *, place: float) -> bytes:
+    """One of the sensor's chips, from `place` 0 for the first to 1 for the last."""
+    items = _items(sensor)
+    item = items[int(place * (items.count() - 1))]
+    return as_jpeg(render(raster_of(item), item.chip.window, rendering)[0], side=THUMBNAIL_SIDE)
+
+
+def _items(sensor: Sensor) -> QuerySet[Item]:
+    items = Item.objects.filter(chip__scene__sensor=sensor, retired=False)
+    if not items.exists():
+        raise Refusal("This sensor has no chips to show.", status=409)
+    return items.select_related("file__archive", "chip__scene").order_by("id")
+
+
+def _ingest_again(project: Project, which: Q) -> None:
+    # A scene that is half done, or whose windows were all empty so far, starts again too.
+    under_way = Q(state=File.State.PENDING)
+    files = File.objects.filter(id__in=File.objects.filter(which | under_way, archive__project=project).values("id"))
+
+    for archive in Archive.objects.filter(id__in=files.values("archive_id")):
+        start_ingest(project=project, path=archive.location)
+    files.update(state=File.State.PENDING, windows_done=0)

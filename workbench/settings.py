@@ -158,7 +158,9 @@ LOGGING = {
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {name: {"level": "ERROR"} for name in ("django", "waitress.queue", "kombu.connection", "PIL")},
+    "loggers": {
+        name: {"level": "ERROR"} for name in ("django", "waitress.queue", "kombu.connection", "PIL", "rasterio")
+    },
 }
 
 # Requests already run side by side. BLAS threads on top of that spin against each other and against the encoder.

@@ -205,7 +205,7 @@ def _scenes(folder: Iterable[Entry]) -> Iterator[Entry]:
 def _digest(source: Path | BinaryIO) -> str:
     try:
         with source.open("rb") if isinstance(source, Path) else source as stream:
-            return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+            return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
     except OSError as error:
         raise InputError(f"Cannot read the file: {error.strerror}.") from error
 

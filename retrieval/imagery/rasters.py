@@ -28,6 +28,7 @@ from retrieval.imagery.tiling import Window
 
 os.environ.update(GDAL_DISABLE_READDIR_ON_OPEN="EMPTY_DIR", GDAL_PAM_ENABLED="NO")
 os.environ.setdefault("GDAL_CACHEMAX", "256")
+os.environ.setdefault("CPL_LOG", os.devnull)  # Its errors reach us as exceptions, and its warnings are noise.
 warnings.simplefilter("ignore", NotGeoreferencedWarning)
 warnings.simplefilter("ignore", NodataShadowWarning)
 

@@ -1,4 +1,6 @@
+import random
 import shutil
+from collections import Counter
 from datetime import UTC, datetime
 
 import numpy as np
@@ -13,7 +15,7 @@ from retrieval.imagery.archives import open_archive
 from retrieval.imagery.pictures import decode
 from retrieval.imagery.products import group_band_files
 from retrieval.imagery.rasters import open_raster
-from retrieval.imagery.rendering import Rendering, render, suggest_rendering, true_colour
+from retrieval.imagery.rendering import Rendering, render, sensor_of, suggest_rendering, true_colour
 from retrieval.imagery.tiling import Window, windows
 from tests.samples import encoded, noise, terrain, write_raster
 
@@ -133,6 +135,24 @@ def test_a_file_cannot_make_gdal_read_another(tmp_path):
     )
     with pytest.raises(InputError, match="not a whole TIFF"):
         opened(tmp_path / "in")
+
+
+def test_damage_to_a_header_gives_an_image_or_a_refusal(tmp_path):
+    whole, dice = write_raster(tmp_path / "a.tif", terrain(4, 8, 8), nodata=0).read_bytes(), random.Random(0)
+    outcomes = Counter()
+    for _ in range(400):
+        damaged = bytearray(whole)
+        damaged[dice.randrange(len(whole) - 512)] = dice.randrange(256)
+        (tmp_path / "a.tif").write_bytes(damaged)
+        try:
+            raster = opened(tmp_path / "a.tif")
+            corner = Window(0, 0, min(raster.width, 8), min(raster.height, 8))
+            render(raster, corner, suggest_rendering([raster]))
+            outcomes[sensor_of(raster), raster.grid and bool(raster.grid.footprint(corner))] += 1
+        except InputError:
+            outcomes["refused"] += 1
+
+    assert 0 < outcomes["refused"] < 400
 
 
 def test_a_rendering_is_the_same_after_it_is_stored():

@@ -69,4 +69,5 @@ def _ingest_again(project: Project, which: Q) -> None:
 
     for archive in Archive.objects.filter(id__in=files.values("archive_id")):
         start_ingest(project=project, path=archive.location)
-    files.update(state=File.State.PENDING, windows_done=0)
+    # Skipped files are the listing's to try again.
+    files.exclude(state=File.State.SKIPPED).update(state=File.State.PENDING, windows_done=0)

@@ -9,7 +9,7 @@ from PIL.ExifTags import GPS, IFD, Base
 
 def time_taken(exif: Image.Exif) -> datetime | None:
     """A camera that gives no offset is taken to run on UTC."""
-    tags = exif.get_ifd(IFD.Exif)
+    tags = _directory(exif, IFD.Exif)
     text = f"{tags.get(Base.DateTimeOriginal)}{tags.get(Base.OffsetTimeOriginal, '')}".strip("\0 :")
     try:
         when = datetime.fromisoformat(text.replace(":", "-", 2))
@@ -20,7 +20,7 @@ def time_taken(exif: Image.Exif) -> datetime | None:
 
 def place_taken(exif: Image.Exif) -> dict[str, Any] | None:
     """A GeoJSON point. A camera with no fix writes zeros."""
-    tags = exif.get_ifd(IFD.GPSInfo)
+    tags = _directory(exif, IFD.GPSInfo)
     try:
         longitude = _degrees(tags[GPS.GPSLongitude], is_negative=tags[GPS.GPSLongitudeRef].startswith("W"))
         latitude = _degrees(tags[GPS.GPSLatitude], is_negative=tags[GPS.GPSLatitudeRef].startswith("S"))
@@ -29,6 +29,13 @@ def place_taken(exif: Image.Exif) -> dict[str, Any] | None:
 
     is_a_place = abs(longitude) <= 180 and abs(latitude) <= 90 and (longitude or latitude)
     return {"type": "Point", "coordinates": [longitude, latitude]} if is_a_place else None
+
+
+def _directory(exif: Image.Exif, which: IFD) -> dict[int, Any]:
+    try:
+        return exif.get_ifd(which)
+    except Exception:  # Damaged EXIF is common, and is no reason to lose the photo.
+        return {}
 
 
 def _degrees(parts: Any, *, is_negative: bool) -> float:

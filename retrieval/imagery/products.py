@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from math import radians, sin
@@ -11,7 +11,9 @@ from pathlib import PurePosixPath
 RASTER = r"\.(?:tiff?|jp2)"
 LANDSAT = re.compile(rf"(?P<product>L[COTEM]0\d_L\w+?_(?:T[12]|RT))_(?P<band>\w+)(?:{RASTER}|(?<=MTL)\.txt)", re.I)
 BY_BAND_NAME = re.compile(
-    rf"(?:(?P<product>.+?)[_.-])?(?P<band>B\d\d|B8A|TCI|SCL|AOT|WVP|red|green|blue|nir)(?:_\d\dm)?{RASTER}", re.I
+    rf"(?:(?P<product>.+?)[_.-])?(?P<band>B\d\d|B8A|TCI|SCL|AOT|WVP|red|green|blue|nir)(?:_\d\dm)?"
+    rf"(?P<copy> \(\d+\))?{RASTER}",
+    re.I,
 )
 SENTINEL_TIME = re.compile(r"T\d\d[A-Z]{3}_(\d{8}T\d{6})")
 METADATA = "MTL"
@@ -33,10 +35,17 @@ def group_band_files(paths: Iterable[str]) -> dict[str, list[str]]:
     groups = defaultdict(list)
     for path in map(PurePosixPath, paths):
         if found := _match(path.name):
-            groups[str(path.parent / (found["product"] or "bands"))].append(str(path))
+            name = (found["product"] or "bands") + (found.groupdict().get("copy") or "")
+            groups[str(path.parent / name)].append(str(path))
 
     # Two files for one band are two scenes that are only named alike.
     return {name: parts for name, parts in groups.items() if _true_colour(parts) and len(_bands(parts)) == len(parts)}
+
+
+def defining_files(parts: Sequence[str]) -> list[str]:
+    """The true-colour files. They make a scene what it is, so adding another band leaves its labels alone."""
+    bands = _bands(parts)
+    return [bands[band] for band in _true_colour(list(parts))] if parts else []
 
 
 def metadata_file(parts: Iterable[str]) -> str | None:

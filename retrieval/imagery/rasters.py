@@ -16,6 +16,7 @@ from typing import Any
 
 import numpy as np
 import rasterio
+from rasterio._err import CPLE_BaseError
 from rasterio.enums import MaskFlags
 from rasterio.errors import NodataShadowWarning, NotGeoreferencedWarning, RasterioError
 
@@ -23,7 +24,7 @@ from retrieval.errors import InputError
 from retrieval.imagery.archives import MAX_FILE_BYTES, Contents
 from retrieval.imagery.pictures import is_mask
 from retrieval.imagery.places import Grid
-from retrieval.imagery.products import Product, describe_product, metadata_file
+from retrieval.imagery.products import Product, defining_files, describe_product, metadata_file
 from retrieval.imagery.tiling import Window
 
 os.environ.update(GDAL_DISABLE_READDIR_ON_OPEN="EMPTY_DIR", GDAL_PAM_ENABLED="NO")
@@ -33,6 +34,7 @@ warnings.simplefilter("ignore", NotGeoreferencedWarning)
 warnings.simplefilter("ignore", NodataShadowWarning)
 
 DRIVERS = {".tif": "GTiff", ".tiff": "GTiff", ".jp2": "JP2OpenJPEG"}
+UNDECLARED_FILL = -9999
 SAMPLE_WINDOWS, SAMPLE_SIDE = 6, 96  # across and down; pixels
 
 
@@ -55,15 +57,14 @@ class Raster:
         self.palette = _palette(self.dataset)
         self._lock = threading.Lock()
 
-        self.false_alpha = False
-        if "alpha" in (meanings := self.meanings):
-            alpha = self.sample([str(meanings.index("alpha") + 1)]).data.ravel()
-            self.false_alpha = not is_mask(np.unique(alpha, return_counts=True)[1])
+        # What the file says that each band is. Read now: after a failed read, GDAL would raise that error here.
+        self.meanings = [] if product else [meaning.name for meaning in self.dataset.colorinterp]
+        self.descriptions = _descriptions(self.dataset)
 
-    @property
-    def meanings(self) -> list[str]:
-        """What the file says that each band is, such as "red" or "undefined"."""
-        return [] if self.product else [meaning.name for meaning in self.dataset.colorinterp]
+        self.false_alpha = False
+        if "alpha" in self.meanings:
+            alpha = self.sample([str(self.meanings.index("alpha") + 1)]).data.ravel()
+            self.false_alpha = not is_mask(np.unique(alpha, return_counts=True)[1])
 
     @property
     def is_8_bit(self) -> bool:
@@ -98,7 +99,7 @@ class Raster:
         try:
             with self._lock:
                 layers = [self._read_band(window, self.bands[band]) for band in bands]
-        except RasterioError as error:
+        except (RasterioError, CPLE_BaseError) as error:
             raise InputError("The raster is damaged or cut short.") from error
 
         values, missing = (np.stack(part) for part in zip(*layers, strict=True))
@@ -131,6 +132,7 @@ class Raster:
         else:
             missing = dataset.read_masks(band.index, window=area) == 0
 
+        missing |= values <= UNDECLARED_FILL
         if values.shape != (window.height, window.width):
             nearest = np.ix_(rows - rows[0], columns - columns[0])
             values, missing = values[nearest], missing[nearest]
@@ -143,6 +145,24 @@ def is_raster(path: str, parts: Sequence[str]) -> bool:
 
 def open_raster(contents: Contents, path: str, parts: Sequence[str] = ()) -> Raster:
     """`parts` are the files of a product, where `path` is only its name."""
+    try:
+        return _open_raster(contents, path, parts)
+    except InputError:
+        raise
+    except Exception as error:  # GDAL and rasterio raise many types on a damaged header.
+        raise InputError(f"The raster's header cannot be read: {error}") from error
+
+
+def is_one_scene(contents: Contents, parts: Sequence[str]) -> bool:
+    """Whether files that are named as a product's bands are so: one band each, of the same ground."""
+    try:
+        datasets = [_open(contents, part) for part in defining_files(parts)]
+    except Exception:  # The ingest will name the cause.
+        return True
+    return all((one.count, one.bounds, one.crs) == (1, datasets[0].bounds, datasets[0].crs) for one in datasets)
+
+
+def _open_raster(contents: Contents, path: str, parts: Sequence[str]) -> Raster:
     if not parts:
         dataset = _open(contents, path)
         bands = zip(dataset.indexes, dataset.scales, dataset.offsets, strict=True)
@@ -154,7 +174,14 @@ def open_raster(contents: Contents, path: str, parts: Sequence[str] = ()) -> Ras
     except ValueError as error:
         raise InputError(f"{metadata} is damaged: {error}.") from error
 
-    datasets = {name: _open(contents, part) for name, part in product.bands.items()}
+    datasets = {}
+    for name, part in product.bands.items():
+        try:
+            datasets[name] = _open(contents, part)
+        except InputError:
+            if name in product.true_colour:
+                raise
+
     scalings = {name: (one.scales[0], one.offsets[0]) for name, one in datasets.items()} | dict(product.scaling)
     return Raster({name: Band(one, 1, *scalings[name]) for name, one in datasets.items()}, product)
 
@@ -171,6 +198,13 @@ def _open(contents: Contents, path: str) -> Any:
     if block > MAX_FILE_BYTES:
         raise InputError("The raster is stored in blocks too large to read. Save it tiled.")
     return dataset
+
+
+def _descriptions(dataset: Any) -> list[str]:
+    try:
+        return [(text or "").strip().lower() for text in dataset.descriptions]
+    except UnicodeDecodeError:
+        return []
 
 
 def _palette(dataset: Any) -> np.ndarray | None:

@@ -14,6 +14,7 @@ from retrieval.imagery.tiling import Window
 COLOURS = ("red", "green", "blue")
 STRETCH_GAMMA = 0.75
 MOST_ABOVE_MEDIAN = 5  # the white point, in spans from black to the median: clouds must not darken the land
+MOST_REFLECTANCE = 2
 LEAST_DATA = 0.05  # a window with a smaller share of data is empty
 
 
@@ -58,11 +59,15 @@ def sensor_of(raster: Raster) -> str:
     first = raster.bands[true_colour(raster)[0]]
     traits = ["scaled"] if (first.scale, first.offset) != (1, 0) else []
     if raster.product and raster.product.sensor:
-        return ", ".join([raster.product.sensor, *traits])
+        return ", ".join([raster.product.sensor, f"{count} bands", *traits])
 
     layout = "palette" if raster.palette is not None else f"bands {' '.join(true_colour(raster))} of {count}"
     if not _is_ready_to_show(raster) and raster.grid:
         traits.append(f"pixels of {float(f'{dataset.res[0]:.2g}'):g}")
+    if dataset.dtypes[0].startswith("float"):
+        # Floats hold reflectances or raw counts, and no stretch suits both.
+        values = np.abs(raster.sample(true_colour(raster)).compressed())
+        traits.append("large values" if values.size and np.median(values) > MOST_REFLECTANCE else "values near 0 to 1")
     return ", ".join([dataset.dtypes[0], layout.lower(), *traits])
 
 
@@ -71,7 +76,7 @@ def true_colour(raster: Raster) -> tuple[str, ...]:
     if raster.product:
         return raster.product.true_colour
 
-    described = [(text or "").strip().lower() for text in raster.dataset.descriptions]
+    described = raster.descriptions
     for names, wanted in ((described, COLOURS), (described, ("b04", "b03", "b02")), (raster.meanings, COLOURS)):
         if set(wanted) <= set(names):
             return tuple(str(names.index(name) + 1) for name in wanted)

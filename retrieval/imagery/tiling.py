@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from retrieval.errors import InputError
 
-LEAST_SIDE, MOST_SIDE = 16, 2048
+LEAST_SIDE, USUAL_SIDE, MOST_SIDE = 16, 256, 2048
 WHOLE_UP_TO = 1.5  # chips across: a scene this small is not cut
 MAX_WINDOWS = 2_000_000
 
@@ -30,13 +30,8 @@ def windows(width: int, height: int, side: int) -> list[Window]:
 
 
 def side_in_pixels(metres: float, metres_per_pixel: float | None) -> int:
-    if not metres_per_pixel:
-        raise InputError("The scene has no projection, so it cannot be cut by metres.")
-
-    side = round(metres / metres_per_pixel)
-    if not LEAST_SIDE <= side <= MOST_SIDE:
-        raise InputError(f"{metres:g} m is {side} pixels of this scene; a chip has {LEAST_SIDE} to {MOST_SIDE}.")
-    return side
+    """The nearest size that the scene allows, since one project may hold sensors far apart in resolution."""
+    return min(max(round(metres / metres_per_pixel), LEAST_SIDE), MOST_SIDE) if metres_per_pixel else USUAL_SIDE
 
 
 def _starts(length: int, side: int) -> list[int]:

@@ -3,11 +3,12 @@ import json
 
 import numpy as np
 import pytest
+import rasterio
 from django.core.management import call_command
 from PIL import Image
 
 from retrieval.encoders import Encoder
-from tests.samples import terrain, write_raster
+from tests.samples import noise, terrain, write_images, write_raster
 from tests.workbench.conftest import ingest, names, run_jobs
 from workbench.catalog import ingesting
 from workbench.catalog.archives import skipped_files, start_ingest
@@ -117,7 +118,7 @@ def test_dates_of_one_sensor_share_a_stretch(project, admin, tmp_path):
     assert june > 1.5 * july
 
 
-def test_a_scene_that_is_empty_cut_short_or_has_no_metres_is_listed_with_its_cause(project, admin, tmp_path):
+def test_a_scene_that_is_empty_or_cut_short_is_listed_with_its_cause(project, admin, tmp_path):
     write_raster(tmp_path / "bad/empty.tif", np.zeros((1, 32, 32), np.uint16), nodata=0)
     write_raster(tmp_path / "bad/nowhere.tif", terrain(3, 32, 32), crs=None)
     short = write_raster(tmp_path / "bad/short.tif", terrain(4, 600, 600))
@@ -129,6 +130,48 @@ def test_a_scene_that_is_empty_cut_short_or_has_no_metres_is_listed_with_its_cau
 
     problems = {file.path: file.problem for file in skipped_files(project)}
     assert "no data" in problems["empty.tif"]
-    assert "no projection" in problems["nowhere.tif"]
     assert "cut short" in problems["short.tif"]
-    assert list(live(admin)) == ["whole.tif"]
+    assert sorted(live(admin)) == ["nowhere.tif", "whole.tif"]
+
+
+def test_odd_files_neither_fail_the_job_nor_get_lost(project, admin, tmp_path):
+    folder = write_images(tmp_path / "odd", ["car_red.tif", "car_green.tif", "car_blue.tif"])
+    noise(9).save(folder / "really_a_jpeg.tif", "JPEG")
+    short = write_raster(folder / "short.tif", terrain(3, 900, 900).astype(np.uint8), tiled=True)
+    short.write_bytes(short.read_bytes()[:2_000_000])
+    with rasterio.open(write_raster(folder / "latin.tif", terrain(3, 32, 32)), "r+") as dataset:
+        dataset.set_band_description(1, "RXd")
+    (folder / "latin.tif").write_bytes((folder / "latin.tif").read_bytes().replace(b"RXd", b"R\xf6d"))
+
+    assert ingest(project, folder).state == "done"
+    assert [file.path for file in skipped_files(project)] == ["short.tif"]
+    assert set(live(admin)) == {path.name for path in folder.iterdir()} - {"short.tif"}
+
+
+def test_labels_outlive_a_further_band_and_swapped_names(project, admin, tmp_path):
+    folder = tmp_path / "scenes"
+    for seed, name in enumerate(["x_B02", "x_B03", "x_B04", "one", "two"]):
+        write_raster(folder / f"{name}.tif", terrain(1, 1280, 1280, seed) if seed > 2 else terrain(1, 32, 32, seed))
+    ingest(project, folder)
+    query = admin.new_query()
+    admin.vote(query, admin.claim(query, 100), lambda name: "yes" if name.startswith("one") else "no")
+
+    write_raster(folder / "x_B08.tif", terrain(1, 32, 32))
+    (folder / "x_B11.tif").write_bytes(b"junk")
+    for old, new in [("one", "spare"), ("two", "one"), ("spare", "two")]:
+        (folder / f"{old}.tif").rename(folder / f"{new}.tif")
+    ingest(project, folder)
+
+    assert len(live(admin)) == 51
+    assert admin.labels(query) == {name: (name.startswith("two"), "annotator") for name in live(admin)}
+    call_command("verify")
+
+
+def test_reflectances_and_counts_do_not_share_a_stretch(project, admin, tmp_path):
+    counts = terrain(3, 32, 32).astype(np.float32)
+    counts[:, :4] = -9999
+    write_raster(tmp_path / "floats/counts.tif", counts)
+    write_raster(tmp_path / "floats/reflectance.tif", terrain(3, 32, 32).astype(np.float32) / 10_000)
+    ingest(project, tmp_path / "floats")
+
+    assert [100 < brightness(admin, row["image"]) < 180 for row in live(admin).values()] == [True, True]

@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 
 from retrieval.errors import InputError
 from retrieval.imagery.archives import digest, open_archive
+from retrieval.imagery.products import defining_files
 from workbench.catalog.models import Archive, File, Item
 from workbench.errors import Refusal
 from workbench.jobs.models import Job
@@ -77,10 +78,12 @@ def _moved_to(project: Project, path: Path) -> Archive | None:
     for archive in project.archives.all():
         if not archive.location.exists():
             items = Item.objects.filter(file__archive=archive, retired=False)
-            proof = items.values_list("file__path", "file__parts", "chip__scene__sha256").distinct()[
-                :FILES_TO_PROVE_A_MOVE
+            files = items.values_list("file__path", "file__parts", "chip__scene__sha256").distinct()
+            found = [
+                _holds(path, defining_files(parts) or [name], sha256)
+                for name, parts, sha256 in files[:FILES_TO_PROVE_A_MOVE]
             ]
-            if 2 * sum(_holds(path, parts or [name], sha256) for name, parts, sha256 in proof) > len(proof):
+            if 2 * sum(found) > len(found):
                 return archive
     return None
 

@@ -20,14 +20,14 @@ FULL_SIDE = 8192
 
 
 def check_source(file: File, sha256: str) -> None:
-    if digest(open_archive(file.archive.location), file.parts or [file.path]) != sha256:
+    if digest(open_archive(file.archive.location), file.hashed_paths) != sha256:
         raise InputError("The file has changed since it was ingested.")
 
 
 def raster_of(item: Item) -> Raster:
     _check_unchanged(item)
     file = item.file
-    return _kept_raster(file.archive.location, file.path, tuple(file.parts), item.chip.scene.sha256)
+    return _kept_raster(file.archive.location, file.path, tuple(file.parts), file.stamp)
 
 
 def render_image(item: Item, *, full: bool) -> bytes:
@@ -57,7 +57,7 @@ def _check_once(file: File, sha256: str, stamp: str) -> None:
 
 
 @lru_cache(maxsize=4)
-def _kept_raster(archive: Path, path: str, parts: tuple[str, ...], sha256: str) -> Raster:
+def _kept_raster(archive: Path, path: str, parts: tuple[str, ...], stamp: str) -> Raster:
     return open_raster(open_archive(archive), path, parts)
 
 

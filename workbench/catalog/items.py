@@ -7,7 +7,7 @@ from itertools import count
 from django.db.models import CharField, F, QuerySet, Value
 from django.db.models.functions import Cast, Concat
 
-from workbench.catalog.models import Archive, Chip, Item, VectorSet
+from workbench.catalog.models import Archive, Chip, File, Item, VectorSet
 from workbench.catalog.reading import Read
 
 REPLACED = " (replaced "
@@ -35,12 +35,15 @@ def place_items(archive: Archive, reads: Sequence[Read], chips: Mapping[str, Chi
     for item in _on_the_same_ground(list(chips.values())):
         earlier[item.chip.scene_id, item.chip.window].append(item)
 
+    # Files that have an item here choose first, so that a new copy does not take it from them.
+    owners = {item.file_id for items in earlier.values() for item in items}
     items = []
-    for read in reads:
+    for read in sorted(reads, key=lambda read: read.file.id not in owners):
         chip = chips[read.chip.key]
         item = _take(earlier[chip.scene_id, chip.window], read) or Item(project_id=archive.project_id, retired=True)
-        if item.retired or item.chip_id != chip.id:
-            name = f"{archive.prefix}{read.file.path}{read.suffix}" if item.retired else item.name
+        is_new_here = item.retired or item.file_id != read.file.id
+        if is_new_here or item.chip_id != chip.id:
+            name = f"{archive.prefix}{read.file.path}{read.suffix}" if is_new_here else item.name
             item.file, item.chip, item.name, item.retired = read.file, chip, name, False
             items.append(item)
 
@@ -67,16 +70,22 @@ def _note_vacancies(archive: Archive) -> None:
 
 def _on_the_same_ground(chips: list[Chip]) -> QuerySet[Item]:
     near = {f"chip__{name}__in": {getattr(chip, name) for chip in chips} for name in ("scene_id", "x", "y")}
-    return Item.objects.filter(**near).select_related("chip")
+    return Item.objects.filter(**near).select_related("chip", "file")
 
 
 def _take(items: list[Item], read: Read) -> Item | None:
-    """The file's own item, or else one whose file is gone. An identical file keeps its item."""
+    """The file's own item, or else one whose file is gone or has changed. An identical file keeps its item."""
     own = [item for item in items if item.file_id == read.file.id]
-    taken = next(iter(own + [item for item in items if item.retired]), None)
+    free = [item for item in items if item.retired or _has_changed(item)]
+    taken = next(iter(own + free), None)
     if taken:
         items.remove(taken)
     return taken
+
+
+def _has_changed(item: Item) -> bool:
+    """Its file waits to be read again, as when files are renamed onto each other's names."""
+    return item.file.state == File.State.PENDING and not item.file.windows_done
 
 
 def _save(archive: Archive, items: list[Item]) -> None:

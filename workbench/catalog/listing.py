@@ -8,13 +8,14 @@ from typing import TypeVar
 from django.db import transaction
 
 from retrieval.imagery.archives import Entry, open_archive
+from retrieval.imagery.rasters import is_one_scene, is_raster
 from workbench.catalog.items import retire_items
 from workbench.catalog.models import Archive, File
 from workbench.errors import Refusal
 from workbench.jobs.progress import Progress
 
 STAGE = "Looking for images"
-GONE = "The file is gone. Its labels are kept."
+GONE = "The file is gone, or has become a band of a larger scene. Its labels are kept."
 BATCH = 900
 
 T = TypeVar("T")
@@ -47,7 +48,15 @@ def _own_entries(archive: Archive) -> Iterator[Entry]:
     others = (other.location for other in archive.project.archives.exclude(id=archive.id))
     inner = [path.relative_to(archive.location).as_posix() for path in others if path.is_relative_to(archive.location)]
     starts = tuple(f"{path}/" for path in inner)
-    return (entry for entry in open_archive(archive.location).entries() if not f"{entry.path}/".startswith(starts))
+
+    contents = open_archive(archive.location)
+    for entry in contents.entries():
+        if f"{entry.path}/".startswith(starts):
+            continue
+        if entry.parts and not is_one_scene(contents, entry.parts):
+            yield from (Entry(part, contents.stamp(part)) for part in entry.parts if is_raster(part, ()))
+        else:
+            yield entry
 
 
 @transaction.atomic

@@ -4,8 +4,9 @@ from pathlib import Path
 from django.conf import settings
 from django.db import models
 
+from retrieval.imagery.products import defining_files
 from retrieval.imagery.rendering import Rendering
-from retrieval.imagery.tiling import Window
+from retrieval.imagery.tiling import USUAL_SIDE, Window
 from retrieval.vectors import VectorFile
 from workbench.projects.models import Project
 
@@ -51,6 +52,10 @@ class File(models.Model):
         constraints = [models.UniqueConstraint(fields=["archive", "path"], name="file_once_in_an_archive")]
         indexes = [models.Index(fields=["archive", "state", "turn"], name="files_pending_or_skipped")]
 
+    @property
+    def hashed_paths(self) -> list[str]:
+        return defining_files(self.parts) or [self.path]
+
 
 class Cutting(models.Model):
     """The side of the chips that a project's rasters are cut into."""
@@ -60,7 +65,7 @@ class Cutting(models.Model):
         METRES = "metres"
 
     project = models.OneToOneField(Project, models.CASCADE, related_name="+")
-    size = models.IntegerField(default=256)
+    size = models.IntegerField(default=USUAL_SIDE)
     unit = models.CharField(max_length=8, choices=Unit, default=Unit.PIXELS)
 
     @classmethod

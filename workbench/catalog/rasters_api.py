@@ -35,7 +35,7 @@ class RenderingInput(serializers.Serializer):
     bands = serializers.ListField(child=serializers.CharField(), help_text="One for grey, or red, green and blue.")
     low = serializers.ListField(child=serializers.FloatField(), default=list, help_text="Measured if it is left out.")
     high = serializers.ListField(child=serializers.FloatField(), default=list)
-    gamma = serializers.FloatField(default=1.0, min_value=0.1, max_value=10)
+    gamma = serializers.FloatField(default=1.0, min_value=0.1, max_value=10, help_text="Only with `low` and `high`.")
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         bands, low, high = attrs["bands"], attrs["low"], attrs["high"]

@@ -74,18 +74,26 @@ class Reader:
 
     def _works(self, file: File) -> Iterator[Work]:
         """On the caller's thread, since a raster's sensor is in the database."""
+        try:
+            if raster := self._raster(file):
+                yield from (partial(self._read_window, raster, read) for read in self._planned(file, raster))
+            else:
+                yield partial(self._read_photo, file)
+        except InputError as error:
+            yield partial(Unreadable, file, str(error))
+
+    def _raster(self, file: File) -> Raster | None:
+        """None for what is read as a photo, which a JPEG that is named .tif is too."""
         if not is_raster(file.path, file.parts):
-            yield partial(self._read_photo, file)
-            return
+            return None
 
         try:
             raster = open_raster(self.contents, file.path, file.parts)
-            if raster.is_photo and raster.width * raster.height <= MAX_PIXELS:
-                yield partial(self._read_photo, file)
-            else:
-                yield from (partial(self._read_window, raster, read) for read in self._planned(file, raster))
-        except InputError as error:
-            yield partial(Unreadable, file, str(error))
+        except InputError:
+            if isinstance(self._read_photo(file), Read):
+                return None
+            raise
+        return None if raster.is_photo and raster.width * raster.height <= MAX_PIXELS else raster
 
     def _planned(self, file: File, raster: Raster) -> Iterator[Read]:
         """The windows that are still to do. A given vector is of the whole scene, which is then not cut."""
@@ -98,7 +106,7 @@ class Reader:
             raise InputError(f"A scene of more than {MOST_SIDE} pixels across is cut, and cannot take one vector.")
         cut = windows(raster.width, raster.height, MOST_SIDE if is_given else side)
 
-        sensor, sha256 = sensor_for(self.archive, raster), digest(self.contents, file.parts or [file.path])
+        sensor, sha256 = sensor_for(self.archive, raster), digest(self.contents, file.hashed_paths)
         scene = Scene(sha256=sha256, width=raster.width, height=raster.height, taken=raster.taken, sensor=sensor)
         for position in range(min(file.windows_done, len(cut) - 1), len(cut)):
             footprint = raster.grid.footprint(cut[position]) if raster.grid else None

@@ -46,7 +46,11 @@ def _save_chips(project_id: int, wanted: Sequence[Chip]) -> dict[str, Chip]:
     stored = {chip.key: chip for chip in near}
 
     for chip in wanted:
-        chip.scene = scenes.setdefault(chip.scene.sha256, chip.scene)
+        read, chip.scene = chip.scene, scenes.setdefault(chip.scene.sha256, chip.scene)
+        if chip.scene.pk and (chip.scene.sensor_id, chip.scene.taken) != (read.sensor_id, read.taken):
+            # The product has gained a band, or its metadata file.
+            chip.scene.sensor_id, chip.scene.taken = read.sensor_id, read.taken
+            chip.scene.save(update_fields=["sensor", "taken"])
         chip.scene.project_id = project_id
     chips = {chip.key: stored.get(chip.key, chip) for chip in wanted}
 

@@ -69,5 +69,6 @@ def _ingest_again(project: Project, which: Q) -> None:
 
     for archive in Archive.objects.filter(id__in=files.values("archive_id")):
         start_ingest(project=project, path=archive.location)
-    # Skipped files are the listing's to try again.
-    files.exclude(state=File.State.SKIPPED).update(state=File.State.PENDING, windows_done=0)
+    # Skipped files are the listing's to try again, and a scene with a given vector stays as it was encoded.
+    given = Item.objects.filter(project=project, retired=False, chip__vectors__given=True).values("file_id")
+    files.exclude(state=File.State.SKIPPED).exclude(id__in=given).update(state=File.State.PENDING, windows_done=0)

@@ -50,7 +50,8 @@ class Command(TerrasiftCommand):
                 self.tell(f"Ingesting {location} into the project {project.name}.")
 
             server = _server(listener)
-            threading.Thread(target=encoder.encode_text, args=["warm up"], daemon=True).start()
+            # No daemon: OpenVINO aborts the process if it ends in mid-run.
+            threading.Thread(target=encoder.encode_text, args=["warm up"]).start()
             self._announce(address, reverse("search", args=[project.name]) if project else "/", opens=not no_browser)
             server.run()
 

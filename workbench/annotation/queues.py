@@ -32,6 +32,7 @@ SMALL_POOL = 200
 refresher = ThreadPoolExecutor(1, thread_name_prefix="pools")
 _queues: OrderedDict[tuple[UUID, int], "Queue"] = OrderedDict()
 _queues_lock = threading.Lock()
+_renewing = [threading.Lock() for _ in range(QUEUES_KEPT)]
 
 
 class Queue:
@@ -113,9 +114,12 @@ def queue_of(query: Query) -> Queue:
 
 def renew(query: Query, old: Queue | None) -> Queue:
     teachers, leads = old.worth_keeping() if old else ([], [])
-    score_pool(query.id, teachers=teachers, leads=leads)
 
-    queue = _load(query)
+    # One at a time: a pool that was begun earlier must not land on this one, and look like the end of the work.
+    with _renewing[query.id % len(_renewing)]:
+        score_pool(query.id, teachers=teachers, leads=leads)
+        queue = _load(query)
+
     if queue is None:
         raise OSError(f"The pool of query {query.id} cannot be read back.")
     return queue

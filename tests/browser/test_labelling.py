@@ -235,7 +235,7 @@ def test_the_rest_in_a_second_tab_does_not_unseat_answers_from_the_first(page, b
     all_saved(page)
     press(other, "a")
 
-    expect(other.locator("#toast")).to_contain_text("2 of these otherwise in another tab")
+    expect(other.locator("#toast")).to_contain_text("otherwise in another tab")
     assert bench.stored(other) == dict.fromkeys(names, "yes") | dict.fromkeys(names[:2], "no")
 
 

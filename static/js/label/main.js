@@ -110,7 +110,7 @@ outbox.events.addEventListener("change", () => {
 
 outbox.events.addEventListener("stored", ({ detail }) => {
   const overruled = desk.accept(detail);
-  if (overruled) toast(`You had answered ${overruled} of these otherwise in another tab. Those answers stand.`);
+  if (overruled) toast("You had answered some of these otherwise in another tab. Those answers stand.");
 });
 
 setView(localStorage["terrasift:view"] ?? "grid");

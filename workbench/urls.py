@@ -5,12 +5,21 @@ from workbench.annotation import urls as annotation
 from workbench.catalog import urls as catalog
 from workbench.exports import urls as exports
 from workbench.jobs import urls as jobs
+from workbench.maps import urls as maps
 from workbench.operations import urls as operations
 from workbench.projects import urls as projects
+from workbench.proposals import urls as proposals
+from workbench.reports import urls as reports
 from workbench.review import urls as review
+from workbench.scales import urls as scales
 from workbench.search import urls as search
+from workbench.tables import urls as tables
+from workbench.thesaurus import urls as thesaurus
 
-APPS = (projects, jobs, catalog, search, annotation, review, exports, operations)
+APPS = (
+    *(projects, jobs, catalog, maps, scales, tables, thesaurus, reports),
+    *(search, annotation, proposals, review, exports, operations),
+)
 
 api = [
     *(route for app in APPS for route in app.api_routes),

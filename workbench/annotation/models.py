@@ -16,6 +16,10 @@ class Query(models.Model):
     text = models.TextField()
     like = models.ManyToManyField(Item, related_name="+")
     examples = models.ManyToManyField(Example, related_name="+")
+    unlike = models.ManyToManyField(Item, related_name="+")
+    # As `Conditions.as_json` gives them. The context is soft evidence: a list, of which the best fit counts.
+    filters = models.JSONField(default=dict)
+    context = models.JSONField(default=list)
     guideline = models.TextField(default="")
     goal = models.CharField(max_length=16, choices=Goal, default=Goal.FIND)
     overlap = models.PositiveSmallIntegerField(null=True)
@@ -30,6 +34,7 @@ class Verdict(models.TextChoices):
     YES = "yes"
     NO = "no"
     UNSURE = "unsure"
+    UNUSABLE = "unusable"  # neither yes nor no, and takes the item out of every query
     WITHDRAWN = "withdrawn"  # takes back an earlier vote
 
 

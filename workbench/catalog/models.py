@@ -11,6 +11,7 @@ from retrieval.vectors import VectorFile
 from workbench.projects.models import Project
 
 PHOTO = "rgb"  # the rendering of an image that is shown as it is
+OFFERED = {"retired": False, "unusable": False}  # the items that search and the queues may show
 
 
 class Archive(models.Model):
@@ -98,6 +99,12 @@ class Scene(models.Model):
     height = models.IntegerField()
     taken = models.DateTimeField(null=True)
     sensor = models.ForeignKey(Sensor, models.PROTECT, null=True, related_name="scenes")  # none for a photo
+    properties = models.JSONField(default=dict)  # what its catalog says of it: texts and numbers, by name
+    # The box around its chips' footprints, in longitude and latitude.
+    west = models.FloatField(null=True)
+    south = models.FloatField(null=True)
+    east = models.FloatField(null=True)
+    north = models.FloatField(null=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "sha256"], name="scene_once_in_a_project")]
@@ -138,6 +145,8 @@ class Item(models.Model):
     file = models.ForeignKey(File, models.PROTECT, related_name="items")
     # Its file is gone or holds another image. It keeps its votes and labels, and is no longer offered.
     retired = models.BooleanField(default=False)
+    # Someone found nothing to judge in it. It is not offered either, and an ingest does not bring it back.
+    unusable = models.BooleanField(default=False)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "name"], name="item_name_once_in_a_project")]

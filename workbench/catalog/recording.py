@@ -1,9 +1,12 @@
 """Commits one batch of an ingest: all of its rows and vectors, or none."""
 
 from collections.abc import Mapping, Sequence
+from operator import attrgetter
 
+import numpy as np
 from django.db import transaction
 from django.db.models import F
+from shapely.geometry import shape
 
 from workbench.catalog.items import make_way, place_items, retire_items
 from workbench.catalog.models import Archive, Chip, File, Scene, VectorSet
@@ -12,6 +15,7 @@ from workbench.catalog.vector_sets import NewVector, append_vectors
 from workbench.jobs.models import Job
 from workbench.jobs.progress import Stopped
 
+BOX = ("west", "south", "east", "north")
 NO_DATA = "The scene holds no data."
 
 
@@ -54,9 +58,19 @@ def _save_chips(project_id: int, wanted: Sequence[Chip]) -> dict[str, Chip]:
         chip.scene.project_id = project_id
     chips = {chip.key: stored.get(chip.key, chip) for chip in wanted}
 
+    _widen_scenes([chip for chip in wanted if chip.footprint])
     Scene.objects.bulk_create(scene for scene in scenes.values() if scene.pk is None)
     Chip.objects.bulk_create(chip for chip in chips.values() if chip.pk is None)
     return chips
+
+
+def _widen_scenes(placed: Sequence[Chip]) -> None:
+    for chip in placed:
+        scene = chip.scene
+        boxes = [shape(chip.footprint).bounds, *([attrgetter(*BOX)(scene)] if scene.west is not None else [])]
+        scene.west, scene.south = np.min(boxes, axis=0)[:2].tolist()
+        scene.east, scene.north = np.max(boxes, axis=0)[2:].tolist()
+    Scene.objects.bulk_update({chip.scene for chip in placed if chip.scene.pk}, BOX)
 
 
 def _advance(reads: Sequence[Read]) -> dict[int, str]:

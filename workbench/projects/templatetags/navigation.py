@@ -13,12 +13,38 @@ PLACES = (
     ("exports", "Export", Role.ADMIN),
     ("settings", "Settings", Role.ADMIN),
 )
-INNER_PAGES = {"rasters": "imagery", "skipped": "imagery", "label": "queries", "history": "queries", "labels": "review"}
+# The tabs inside a place, which whoever may open the place may open too.
+SECTIONS = {
+    "imagery": {
+        "imagery": "Images",
+        "tables": "Tables",
+        "reports": "Reports",
+        "rasters": "Chips and colours",
+        "scales": "Scales",
+        "base-map": "Base map",
+    },
+    "search": {"search": "Search", "proposals": "From reports", "thesaurus": "Thesaurus", "weights": "Weights"},
+    "review": {"review": "Disputes and labels", "unusable": "Unusable"},
+}
+INNER_PAGES = {
+    **{"skipped": "imagery", "table": "tables", "report": "reports"},
+    **{"label": "queries", "history": "queries", "labels": "review"},
+}
+
+
+@register.filter
+def section(route: str) -> str:
+    return INNER_PAGES.get(route, route)
 
 
 @register.filter
 def place(route: str) -> str:
-    return INNER_PAGES.get(route, route)
+    return next((place for place, tabs in SECTIONS.items() if section(route) in tabs), section(route))
+
+
+@register.filter
+def sections(route: str) -> dict[str, str]:
+    return SECTIONS.get(place(route), {})
 
 
 @register.simple_tag

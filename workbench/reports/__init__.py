@@ -1,0 +1,1 @@
+"""Field reports, and what their sentences say was seen."""

@@ -1,0 +1,1 @@
+"""Vectors of a chip's sub-windows and wider context."""

@@ -1,0 +1,1 @@
+"""Attributes of files, zones and observations, from the user's tables."""

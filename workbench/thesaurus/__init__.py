@@ -1,0 +1,1 @@
+"""Ties lay words to expert terms."""

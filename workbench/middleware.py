@@ -1,6 +1,6 @@
 """Rules that hold for every request."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from django.conf import settings
@@ -14,11 +14,14 @@ from django.utils.http import url_has_allowed_host_and_scheme
 
 from workbench.errors import USER_ERRORS, describe, error_reply, status_of
 
-# Only our own scripts run, and a page can reach no other host. The API's browser needs inline styles.
-CONTENT_POLICY = (
-    "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; "
-    "frame-ancestors 'none'; base-uri 'none'; form-action 'self'"
-)
+
+def content_policy(*, image_hosts: Iterable[str] = ()) -> str:
+    """Only our own scripts run, and a page can reach no other host. The API's browser needs inline styles."""
+    images = " ".join(["'self'", "data:", *image_hosts])
+    return (
+        f"default-src 'self'; img-src {images}; style-src 'self' 'unsafe-inline'; "
+        "frame-ancestors 'none'; base-uri 'none'; form-action 'self'"
+    )
 
 
 class Guards:
@@ -27,7 +30,7 @@ class Guards:
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
         response = self._refuse(request) or self.get_response(request)
-        response.headers.setdefault("Content-Security-Policy", CONTENT_POLICY)
+        response.headers.setdefault("Content-Security-Policy", content_policy())
         response.headers.setdefault("Cache-Control", "no-store")
         return response
 

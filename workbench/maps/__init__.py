@@ -1,1 +1,1 @@
-"""What lies under the search's map: the project's own imagery, and a base map."""
+"""Imagery drawn anew: the tiles and base map under the search's map, and other looks at an item."""

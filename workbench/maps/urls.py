@@ -1,5 +1,12 @@
-from django.urls import URLPattern
+from django.urls import path
 
-page_routes: list[URLPattern] = []
+from workbench.maps import api, pages
 
-api_routes: list[URLPattern] = []
+page_routes = [
+    path("projects/<str:project>/imagery/base-map/", pages.base_map, name="base-map"),
+]
+
+api_routes = [
+    path("projects/<str:project>/tiles/<int:z>/<int:x>/<int:y>/", api.Tile.as_view(), name="tile"),
+    path("projects/<str:project>/base-map/", api.ProjectBaseMap.as_view(), name="base-map"),
+]

@@ -1,0 +1,100 @@
+"""Draws a raster on another grid of pixels, at any scale, in memory that follows the size of the picture."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import ceil, floor, isfinite, sqrt
+
+import numpy as np
+from PIL import Image
+from rasterio import warp
+from rasterio._err import CPLE_BaseError
+from rasterio.transform import Affine
+
+from retrieval.imagery.places import Grid
+from retrieval.imagery.rasters import Raster
+from retrieval.imagery.rendering import Rendering, render
+from retrieval.imagery.tiling import Window
+
+Box = tuple[float, float, float, float]  # left, bottom, right, top
+Painter = Callable[[Window], Image.Image]  # RGBA, and transparent black where there is no data
+
+STRIP_PIXELS = 2**20
+SKIP_ROWS_FROM = 3  # at a finer step, reading every row costs less than a call for each
+MARGIN = 2  # pixels that resampling needs around a window
+
+
+@dataclass(frozen=True)
+class Canvas:
+    grid: Grid
+    width: int
+    height: int
+
+    @property
+    def box(self) -> Box:
+        return _box_of(self.grid.transform, (0, 0, self.width, self.height))
+
+
+def painter(raster: Raster, rendering: Rendering) -> Painter:
+    def paint(window: Window) -> Image.Image:
+        image = render(raster, window, rendering)[0].convert("RGBA")
+        # Only black can be no-data, so most windows need no second read.
+        if not any(low for low, _ in image.getextrema()[:3]):  # type: ignore[misc]
+            image.putalpha(Image.fromarray(~np.ma.getmaskarray(raster.read(window, rendering.bands))[0]))
+        return image
+
+    return paint
+
+
+def warped(raster: Raster, paint: Painter, canvas: Canvas) -> Image.Image:
+    """RGBA, and transparent where the raster has nothing."""
+    pixels = np.zeros((4, canvas.height, canvas.width), np.uint8)
+    if raster.grid and (found := _window_under(raster, raster.grid, canvas)):
+        window, step = found
+        warp.reproject(
+            np.moveaxis(np.asarray(reduced(paint, window, step)), -1, 0),
+            pixels,
+            src_crs=raster.grid.crs,
+            src_transform=raster.grid.transform @ Affine.translation(window.x, window.y) @ Affine.scale(step),
+            dst_crs=canvas.grid.crs,
+            dst_transform=canvas.grid.transform,
+            resampling=warp.Resampling.bilinear,
+        )
+
+    # No-data went in as black, so the colours at its edge come out multiplied by their alpha.
+    return Image.merge("RGBa", [Image.fromarray(band) for band in pixels]).convert("RGBA")
+
+
+def reduced(paint: Painter, window: Window, step: int) -> Image.Image:
+    """The window with a pixel for every `step` each way, in the mode RGBa."""
+    image = Image.new("RGBa", (ceil(window.width / step), ceil(window.height / step)))
+    skips_rows = step >= SKIP_ROWS_FROM
+    stride = step if skips_rows else step * ceil(STRIP_PIXELS / window.width / step)
+
+    for top in range(0, window.height, stride):
+        height = min(stride, window.height - top)
+        y, rows = (top + height // 2, 1) if skips_rows else (top, height)
+        strip = paint(Window(window.x, window.y + y, window.width, rows))
+        image.paste(strip.convert("RGBa").reduce(step), (0, top // step))
+    return image
+
+
+def _window_under(raster: Raster, grid: Grid, canvas: Canvas) -> tuple[Window, int] | None:
+    """The part of the raster that the canvas shows, and how many of its pixels lie across one of the canvas's."""
+    try:
+        box = warp.transform_bounds(canvas.grid.crs, grid.crs, *canvas.box)
+    except CPLE_BaseError:
+        return None
+    if not all(map(isfinite, box)):
+        return None
+
+    left, top, right, bottom = _box_of(~grid.transform, box)
+    step = max(1, floor(sqrt((right - left) * (bottom - top) / (canvas.width * canvas.height))))
+    x, y = max(0, floor(left) - MARGIN * step), max(0, floor(top) - MARGIN * step)
+    width = min(raster.width, ceil(right) + MARGIN * step) - x
+    height = min(raster.height, ceil(bottom) + MARGIN * step) - y
+    return (Window(x, y, width, height), min(step, max(width, height))) if width > 0 and height > 0 else None
+
+
+def _box_of(transform: Affine, box: Box) -> Box:
+    xs, ys = zip(*(transform @ (x, y) for x in box[::2] for y in box[1::2]), strict=True)
+    return min(xs), min(ys), max(xs), max(ys)

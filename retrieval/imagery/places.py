@@ -5,12 +5,16 @@ from math import hypot, isfinite, radians
 from typing import Any
 
 import numpy as np
+import shapely
 from rasterio import warp
 from rasterio._err import CPLE_BaseError
+from shapely.geometry import shape
+from shapely.geometry.base import BaseGeometry
 
 from retrieval.imagery.tiling import Window
 
 EARTH_RADIUS = 6_371_000
+POINTS_ON_AN_EDGE = 32
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,27 @@ class Grid:
         left, top, right, bottom = window.x, window.y, window.x + window.width, window.y + window.height
         ring = self._degrees([(left, top), (left, bottom), (right, bottom), (right, top), (left, top)])
         return {"type": "Polygon", "coordinates": [np.round(ring, 7).tolist()]} if ring else None
+
+    def extent(self, width: int, height: int) -> BaseGeometry | None:
+        """A whole scene's ground, with its edges bent as they are in degrees, and cut at the antimeridian."""
+        if not self.footprint(Window(0, 0, width, height)) or self.transform.is_degenerate:
+            return None
+
+        edge = shapely.box(0, 0, width, height).segmentize(max(width, height) / POINTS_ON_AN_EDGE)
+        projected = shapely.transform(edge, lambda points: np.column_stack(self.transform @ tuple(points.T)))
+        try:
+            return shapely.make_valid(shape(warp.transform_geom(self.crs, "EPSG:4326", projected)))
+        except CPLE_BaseError:
+            return None
+
+    def in_pixels(self, geometries: Any) -> Any:
+        """A geometry in longitude and latitude, or a list of them."""
+
+        def pixels(points: np.ndarray) -> np.ndarray:
+            projected = np.array(warp.transform("EPSG:4326", self.crs, *points.T))
+            return np.column_stack(~self.transform @ tuple(projected))
+
+        return shapely.transform(geometries, pixels)
 
     def metres_per_pixel(self, x: float, y: float) -> float | None:
         """On the ground. A projection's own metres will not do: Web Mercator's are twice too long at 60 degrees."""

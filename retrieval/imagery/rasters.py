@@ -35,6 +35,7 @@ warnings.simplefilter("ignore", NodataShadowWarning)
 
 DRIVERS = {".tif": "GTiff", ".tiff": "GTiff", ".jp2": "JP2OpenJPEG"}
 UNDECLARED_FILL = -9999
+STRIP_PIXELS = 4_000_000
 SAMPLE_WINDOWS, SAMPLE_SIDE = 6, 96  # across and down; pixels
 
 
@@ -91,14 +92,26 @@ class Raster:
     def metres_per_pixel(self) -> float | None:
         return self.grid.metres_per_pixel(self.width / 2, self.height / 2) if self.grid else None
 
-    def read(self, window: Window, bands: Sequence[str]) -> np.ma.MaskedArray:
-        """Shape (bands, height, width), scaled as the product says, and masked where there is no data."""
+    def read(self, window: Window, bands: Sequence[str], step: int = 1) -> np.ma.MaskedArray:
+        """Shape (bands, height, width), scaled as the product says, and masked where there is no data.
+
+        With a `step`, only every so many rows and columns are kept, and a window of any size needs little memory.
+        """
         if unknown := [band for band in bands if band not in self.bands]:
             raise InputError(f"The scene has no band {unknown[0]}. It has {', '.join(self.bands)}.")
 
+        return self._read(window, [self.bands[band] for band in bands], step)
+
+    def _read(self, window: Window, bands: Sequence[Band], step: int) -> np.ma.MaskedArray:
+        rows = step * max(1, STRIP_PIXELS // (window.width * step))
+        if window.height > rows:
+            bottom = window.y + window.height
+            strips = (window._replace(y=top, height=min(rows, bottom - top)) for top in range(window.y, bottom, rows))
+            return np.ma.concatenate([self._read(strip, bands, step) for strip in strips], axis=1)
+
         try:
             with self._lock:
-                layers = [self._read_band(window, self.bands[band]) for band in bands]
+                layers = [self._read_band(window, band, step) for band in bands]
         except (RasterioError, CPLE_BaseError) as error:
             raise InputError("The raster is damaged or cut short.") from error
 
@@ -117,11 +130,11 @@ class Raster:
         parts = [self.read(Window(x, y, width, height), bands).reshape(len(bands), -1) for y in ys for x in xs]
         return np.ma.concatenate(parts, axis=1)
 
-    def _read_band(self, window: Window, band: Band) -> tuple[np.ndarray, np.ndarray]:
+    def _read_band(self, window: Window, band: Band, step: int) -> tuple[np.ndarray, np.ndarray]:
         """A band of another resolution gives its nearest pixels."""
         dataset = band.dataset
-        rows = ((np.arange(window.height) + window.y + 0.5) * dataset.height / self.height).astype(int)
-        columns = ((np.arange(window.width) + window.x + 0.5) * dataset.width / self.width).astype(int)
+        rows = ((np.arange(0, window.height, step) + window.y + 0.5) * dataset.height / self.height).astype(int)
+        columns = ((np.arange(0, window.width, step) + window.x + 0.5) * dataset.width / self.width).astype(int)
         area = ((int(rows[0]), int(rows[-1]) + 1), (int(columns[0]), int(columns[-1]) + 1))
 
         values = dataset.read(band.index, window=area, out_dtype=np.float32)
@@ -132,11 +145,10 @@ class Raster:
         else:
             missing = dataset.read_masks(band.index, window=area) == 0
 
-        missing |= values <= UNDECLARED_FILL
-        if values.shape != (window.height, window.width):
+        if values.shape != (len(rows), len(columns)):
             nearest = np.ix_(rows - rows[0], columns - columns[0])
             values, missing = values[nearest], missing[nearest]
-        return values * band.scale + band.offset, missing
+        return values * band.scale + band.offset, missing | (values <= UNDECLARED_FILL)
 
 
 def is_raster(path: str, parts: Sequence[str]) -> bool:

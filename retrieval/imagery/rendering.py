@@ -36,9 +36,9 @@ class Rendering:
         return cls(tuple(fields["bands"]), tuple(fields["low"]), tuple(fields["high"]), fields["gamma"])
 
 
-def render(raster: Raster, window: Window, rendering: Rendering) -> tuple[Image.Image, bool]:
+def render(raster: Raster, window: Window, rendering: Rendering, step: int = 1) -> tuple[Image.Image, bool]:
     """The window, with no-data in black, and whether it is empty."""
-    values = raster.read(window, rendering.bands)
+    values = raster.read(window, rendering.bands, step)
     missing = np.ma.getmaskarray(values)[0]
 
     if raster.palette is not None:

@@ -4,6 +4,8 @@ from itertools import product
 from math import ceil
 from typing import NamedTuple
 
+from shapely.geometry.base import BaseGeometry
+
 from retrieval.errors import InputError
 
 LEAST_SIDE, USUAL_SIDE, MOST_SIDE = 16, 256, 2048
@@ -16,6 +18,15 @@ class Window(NamedTuple):
     y: int
     width: int
     height: int
+
+
+class Cut(NamedTuple):
+    """Where a chip is cut: a square, or the window around a field."""
+
+    window: Window
+    field: str = ""
+    outline: str = ""  # a digest of the field's id and polygon
+    polygon: BaseGeometry | None = None  # in longitude and latitude
 
 
 def windows(width: int, height: int, side: int) -> list[Window]:

@@ -12,6 +12,7 @@ from retrieval.imagery.archives import open_archive
 from retrieval.vectors import normalise
 from workbench.catalog.listing import GONE, list_files
 from workbench.catalog.models import Archive, Cutting, File, VectorSet
+from workbench.catalog.outlines import fields_of
 from workbench.catalog.reading import Read, Reader
 from workbench.catalog.recording import record
 from workbench.catalog.vector_sets import NewVector, checkpoint_of, encoder_of, known_vectors, vector_set_of
@@ -57,7 +58,8 @@ def _work(archive: Archive, job: Job, progress: Progress) -> None:
     given, needs_encoder = _given(archive, vector_set, job.options.get("vectors"))
     encoder = encoder_of(vector_set) if needs_encoder else None
 
-    reader = Reader(archive, open_archive(archive.location), Cutting.of(archive.project), encoder, given)
+    cutting, fields = Cutting.of(archive.project), fields_of(archive.project)
+    reader = Reader(archive, open_archive(archive.location), cutting, fields, encoder, given)
     size, deadline = encoder.batch_size if encoder else GIVEN_BATCH, time.monotonic() + STEP_SECONDS
     done, total = _windows(archive)
     progress.report(STAGE, done, total)

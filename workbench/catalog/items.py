@@ -7,6 +7,7 @@ from itertools import count
 from django.db.models import CharField, F, QuerySet, Value
 from django.db.models.functions import Cast, Concat
 
+from retrieval.imagery.tiling import Window
 from workbench.catalog.models import Archive, Chip, File, Item, VectorSet
 from workbench.catalog.reading import Read
 
@@ -16,10 +17,12 @@ IDS_IN_A_QUERY = 5000
 
 def make_way(archive: Archive, firsts: Sequence[Read]) -> None:
     """Retires, and renames, what these files had of another image or another cut."""
-    plans = {read.file.id: (read.chip.scene.sha256, set(read.cut)) for read in firsts}
-    columns = ("id", "file_id", "chip__scene__sha256", "chip__x", "chip__y", "chip__width", "chip__height")
+    plans = {
+        read.file.id: (read.chip.scene.sha256, {(*cut.window, cut.outline) for cut in read.cut}) for read in firsts
+    }
+    columns = ("id", "file_id", "chip__scene__sha256", *(f"chip__{name}" for name in (*Window._fields, "outline")))
     rows = Item.objects.filter(file_id__in=plans).exclude(retired=True, name__contains=REPLACED).values_list(*columns)
-    stale = [item for item, file, sha, *window in rows if sha != plans[file][0] or tuple(window) not in plans[file][1]]
+    stale = [item for item, file, sha, *cut in rows if sha != plans[file][0] or tuple(cut) not in plans[file][1]]
 
     for start in range(0, len(stale), IDS_IN_A_QUERY):
         items = Item.objects.filter(id__in=stale[start : start + IDS_IN_A_QUERY])
@@ -33,14 +36,14 @@ def place_items(archive: Archive, reads: Sequence[Read], chips: Mapping[str, Chi
     """A window that was moved, renamed, put back or rendered anew takes up its old item, with its labels."""
     earlier = defaultdict(list)
     for item in _on_the_same_ground(list(chips.values())):
-        earlier[item.chip.scene_id, item.chip.window].append(item)
+        earlier[_ground(item.chip)].append(item)
 
     # Files that have an item here choose first, so that a new copy does not take it from them.
     owners = {item.file_id for items in earlier.values() for item in items}
     items = []
     for read in sorted(reads, key=lambda read: read.file.id not in owners):
         chip = chips[read.chip.key]
-        item = _take(earlier[chip.scene_id, chip.window], read) or Item(project_id=archive.project_id, retired=True)
+        item = _take(earlier[_ground(chip)], read) or Item(project_id=archive.project_id, retired=True)
         is_new_here = item.retired or item.file_id != read.file.id
         if is_new_here or item.chip_id != chip.id:
             name = f"{archive.prefix}{read.file.path}{read.suffix}" if is_new_here else item.name
@@ -66,6 +69,10 @@ def _retire(archive: Archive, items: QuerySet[Item]) -> None:
 def _note_vacancies(archive: Archive) -> None:
     counters = {name: F(name) + 1 for name in ("revision", "vacancy_revision")}
     VectorSet.objects.filter(project_id=archive.project_id).update(**counters)
+
+
+def _ground(chip: Chip) -> tuple[int, Window, str]:
+    return chip.scene_id, chip.window, chip.outline
 
 
 def _on_the_same_ground(chips: list[Chip]) -> QuerySet[Item]:

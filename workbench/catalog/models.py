@@ -3,10 +3,11 @@ from pathlib import Path
 
 from django.conf import settings
 from django.db import models
+from shapely.geometry import shape
 
 from retrieval.imagery.products import defining_files
 from retrieval.imagery.rendering import Rendering
-from retrieval.imagery.tiling import USUAL_SIDE, Window
+from retrieval.imagery.tiling import USUAL_SIDE, Cut, Window
 from retrieval.vectors import VectorFile
 from workbench.projects.models import Project
 
@@ -40,6 +41,7 @@ class File(models.Model):
     archive = models.ForeignKey(Archive, models.CASCADE, related_name="files", db_index=False)
     path = models.TextField()
     parts = models.JSONField(default=list)  # the files of a product with one for each band; `path` is then its name
+    stac = models.JSONField(default=dict)  # what a STAC item says of the scene
     stamp = models.TextField()
     # Files are read in this shuffled order, so that an early search sees a fair sample and not one subfolder.
     turn = models.BigIntegerField()
@@ -48,6 +50,7 @@ class File(models.Model):
     # A large scene takes many batches, and goes on from here after a kill.
     windows = models.IntegerField(default=1)
     windows_done = models.IntegerField(default=0)
+    clouded = models.IntegerField(default=0)  # how many of its windows were left out for cloud
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["archive", "path"], name="file_once_in_an_archive")]
@@ -59,7 +62,7 @@ class File(models.Model):
 
 
 class Cutting(models.Model):
-    """The side of the chips that a project's rasters are cut into."""
+    """How a project's scenes are cut into chips."""
 
     class Unit(models.TextChoices):
         PIXELS = "pixels"
@@ -68,10 +71,29 @@ class Cutting(models.Model):
     project = models.OneToOneField(Project, models.CASCADE, related_name="+")
     size = models.IntegerField(default=USUAL_SIDE)
     unit = models.CharField(max_length=8, choices=Unit, default=Unit.PIXELS)
+    most_cloud = models.IntegerField(default=50)  # in percent of a chip
+    most_megapixels = models.IntegerField(default=70)  # of a photo that stays whole: above what usual cameras take
 
     @classmethod
     def of(cls, project: Project) -> "Cutting":
         return cls.objects.filter(project=project).first() or cls(project=project)
+
+
+class Outline(models.Model):
+    """A field. A project that has any is cut into one chip for each, and not into squares."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="outlines", db_index=False)
+    field = models.TextField()
+    polygon = models.BinaryField()  # WKB, in longitude and latitude
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "field"], name="field_once_in_a_project")]
+
+
+class AllowedAddress(models.Model):
+    """The site's owner lets STAC files name what lies under this address."""
+
+    prefix = models.TextField(unique=True)
 
 
 class Sensor(models.Model):
@@ -100,6 +122,8 @@ class Scene(models.Model):
     taken = models.DateTimeField(null=True)
     sensor = models.ForeignKey(Sensor, models.PROTECT, null=True, related_name="scenes")  # none for a photo
     properties = models.JSONField(default=dict)  # what its catalog says of it: texts and numbers, by name
+    # Stored when no photo was cut and no edge chip widened. It is cut so still, and its items stay as they are.
+    keeps_cut = models.BooleanField(default=False)
     # The box around its chips' footprints, in longitude and latitude.
     west = models.FloatField(null=True)
     south = models.FloatField(null=True)
@@ -120,10 +144,14 @@ class Chip(models.Model):
     height = models.IntegerField()
     rendering = models.TextField(default=PHOTO)
     footprint = models.JSONField(null=True)  # GeoJSON: a polygon, or the point at which a photo was taken
+    field = models.TextField(default="")  # the id of the field that is outlined on it, which is its footprint
+    outline = models.CharField(max_length=16, default="")  # a digest of that id and polygon
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["scene", "x", "y", "width", "height", "rendering"], name="chip_once")
+            models.UniqueConstraint(
+                fields=["scene", "x", "y", "width", "height", "rendering", "outline"], name="chip_once"
+            )
         ]
 
     @property
@@ -131,9 +159,14 @@ class Chip(models.Model):
         return Window(self.x, self.y, self.width, self.height)
 
     @property
+    def cut(self) -> Cut:
+        return Cut(self.window, self.field, self.outline, shape(self.footprint) if self.outline else None)
+
+    @property
     def key(self) -> str:
         """With a model's version, this is all that a vector depends on."""
-        return f"{self.scene.sha256}:{self.x},{self.y},{self.width},{self.height}:{self.rendering}"
+        window = f"{self.x},{self.y},{self.width},{self.height}"
+        return f"{self.scene.sha256}:{window}:{self.rendering}{self.outline}"
 
 
 class Item(models.Model):

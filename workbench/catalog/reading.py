@@ -9,14 +9,17 @@ from functools import partial
 from itertools import islice
 
 import numpy as np
+from shapely.geometry import mapping
 
 from retrieval.encoders import Encoder
 from retrieval.errors import InputError
 from retrieval.imagery.archives import Contents, digest
+from retrieval.imagery.chips import look_at
+from retrieval.imagery.fields import Fields
 from retrieval.imagery.pictures import MAX_PIXELS, decode
 from retrieval.imagery.rasters import Raster, is_raster, open_raster
-from retrieval.imagery.rendering import Rendering, render
-from retrieval.imagery.tiling import MOST_SIDE, Window, side_in_pixels, windows
+from retrieval.imagery.rendering import Rendering
+from retrieval.imagery.tiling import MOST_SIDE, Cut, Window, side_in_pixels, windows
 from workbench.catalog.models import Archive, Chip, Cutting, File, Scene
 from workbench.catalog.sensors import sensor_for
 
@@ -30,7 +33,7 @@ class Read:
 
     file: File
     chip: Chip  # not saved, and nor is its scene
-    cut: list[Window]  # all of the file's windows
+    cut: list[Cut]  # all of the file's windows
     position: int  # of this one among them
     pixels: np.ndarray | None = None  # none where the vector is given
     is_empty: bool = False
@@ -38,7 +41,10 @@ class Read:
     @property
     def suffix(self) -> str:
         """What its item's name has after the file's."""
-        return f"#{self.chip.x},{self.chip.y}" if len(self.cut) > 1 else ""
+        corner = f"#{self.chip.x},{self.chip.y}"
+        if self.chip.field:
+            return f"{corner}@{self.chip.field}"
+        return corner if len(self.cut) > 1 else ""
 
 
 @dataclass(frozen=True)
@@ -55,6 +61,7 @@ class Reader:
     archive: Archive
     contents: Contents
     cutting: Cutting
+    fields: Fields | None
     encoder: Encoder | None
     given: Mapping[str, np.ndarray]
 
@@ -96,31 +103,44 @@ class Reader:
         return None if raster.is_photo and raster.width * raster.height <= MAX_PIXELS else raster
 
     def _planned(self, file: File, raster: Raster) -> Iterator[Read]:
-        """The windows that are still to do. A given vector is of the whole scene, which is then not cut."""
+        """The windows that are still to do."""
+        cuts = self._cuts(file, raster)
+        sensor, sha256 = sensor_for(self.archive, raster), digest(self.contents, file.hashed_paths)
+        scene = Scene(sha256=sha256, width=raster.width, height=raster.height, taken=raster.taken, sensor=sensor)
+
+        for position in range(min(file.windows_done, len(cuts) - 1), len(cuts)):
+            window, field, outline, polygon = cuts[position]
+            chip = Chip(scene=scene, rendering=sensor.rendering, field=field, outline=outline, **window._asdict())
+            if raster.grid:
+                chip.footprint = mapping(polygon) if polygon else raster.grid.footprint(window)
+            yield Read(file, chip, cuts, position)
+
+    def _cuts(self, file: File, raster: Raster) -> list[Cut]:
+        """A given vector is of the whole scene, which is then not cut."""
+        size = raster.width, raster.height
+        if file.path in self.given:
+            if max(size) > MOST_SIDE:
+                raise InputError(f"A scene of more than {MOST_SIDE} pixels across is cut, and cannot take one vector.")
+            return [Cut(Window(0, 0, *size))]
+
+        if self.fields and raster.grid and (cuts := self.fields.cuts(raster.grid, *size)) is not None:
+            if not cuts:
+                raise InputError("The scene holds none of the project's fields.")
+            return cuts
+
         side = self.cutting.size
         if self.cutting.unit == Cutting.Unit.METRES:
             side = side_in_pixels(side, raster.metres_per_pixel)
-
-        is_given = file.path in self.given
-        if is_given and max(raster.width, raster.height) > MOST_SIDE:
-            raise InputError(f"A scene of more than {MOST_SIDE} pixels across is cut, and cannot take one vector.")
-        cut = windows(raster.width, raster.height, MOST_SIDE if is_given else side)
-
-        sensor, sha256 = sensor_for(self.archive, raster), digest(self.contents, file.hashed_paths)
-        scene = Scene(sha256=sha256, width=raster.width, height=raster.height, taken=raster.taken, sensor=sensor)
-        for position in range(min(file.windows_done, len(cut) - 1), len(cut)):
-            footprint = raster.grid.footprint(cut[position]) if raster.grid else None
-            chip = Chip(scene=scene, rendering=sensor.rendering, footprint=footprint, **cut[position]._asdict())
-            yield Read(file, chip, cut, position)
+        return [Cut(window) for window in windows(*size, side)]
 
     def _read_window(self, raster: Raster, read: Read) -> Read | Unreadable:
         try:
-            image, is_empty = render(raster, read.chip.window, Rendering.parse(read.chip.rendering))
+            look = look_at(raster, read.cut[read.position], Rendering.parse(read.chip.rendering))
         except InputError as error:
             return Unreadable(read.file, str(error))
 
-        encoder = None if is_empty else self._encoder_for(read.file)
-        return replace(read, is_empty=is_empty, pixels=encoder.pixels(image) if encoder else None)
+        encoder = None if look.is_empty else self._encoder_for(read.file)
+        return replace(read, is_empty=look.is_empty, pixels=encoder.pixels(look.image) if encoder else None)
 
     def _read_photo(self, file: File) -> Read | Unreadable:
         encoder = self._encoder_for(file)
@@ -133,7 +153,7 @@ class Reader:
         sha256 = hashlib.sha256(data).hexdigest()
         scene = Scene(sha256=sha256, width=picture.width, height=picture.height, taken=picture.taken)
         chip = Chip(scene=scene, width=scene.width, height=scene.height, footprint=picture.place)
-        return Read(file, chip, [chip.window], 0, encoder.pixels(picture.image) if encoder else None)
+        return Read(file, chip, [Cut(chip.window)], 0, encoder.pixels(picture.image) if encoder else None)
 
     def _encoder_for(self, file: File) -> Encoder | None:
         return None if file.path in self.given else self.encoder

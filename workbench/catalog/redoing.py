@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
+from retrieval.imagery.chips import look_at
 from retrieval.imagery.pictures import as_jpeg
-from retrieval.imagery.rendering import Rendering, render, suggest_rendering
+from retrieval.imagery.rendering import Rendering, suggest_rendering
 from workbench.catalog.archives import start_ingest
 from workbench.catalog.images import THUMBNAIL_SIDE, raster_of
 from workbench.catalog.models import Archive, Cutting, File, Item, Sensor
@@ -22,8 +23,12 @@ def set_cutting(*, project: Project, size: int, unit: str) -> Cutting:
     if (cutting.size, cutting.unit) != (size, unit):
         cutting.size, cutting.unit = size, unit
         cutting.save()
-        _ingest_again(project, Q(items__chip__scene__sensor__isnull=False) | Q(state=File.State.SKIPPED))
+        cut_again(project)
     return cutting
+
+
+def cut_again(project: Project) -> None:
+    _ingest_again(project, Q(items__chip__scene__sensor__isnull=False) | Q(state=File.State.SKIPPED))
 
 
 @transaction.atomic
@@ -52,7 +57,7 @@ def preview(sensor: Sensor, rendering: Rendering, *, place: float) -> bytes:
     """One of the sensor's chips, from `place` 0 for the first to 1 for the last."""
     items = _items(sensor)
     item = items[int(place * (items.count() - 1))]
-    return as_jpeg(render(raster_of(item), item.chip.window, rendering)[0], side=THUMBNAIL_SIDE)
+    return as_jpeg(look_at(raster_of(item), item.chip.cut, rendering).image, side=THUMBNAIL_SIDE)
 
 
 def _items(sensor: Sensor) -> QuerySet[Item]:

@@ -28,6 +28,8 @@ class ItemOutput(serializers.Serializer):
     height = serializers.IntegerField(source="chip.height")
     x = serializers.IntegerField(source="chip.x")
     y = serializers.IntegerField(source="chip.y")
+    field = serializers.CharField(source="chip.field", help_text="The id of the field that is outlined, or empty.")
+    properties = serializers.DictField(source="chip.scene.properties", help_text="What its catalog says of the scene.")
     footprint = serializers.JSONField(source="chip.footprint", allow_null=True, help_text="GeoJSON.")
     taken = serializers.DateTimeField(source="chip.scene.taken", allow_null=True)
     image = serializers.CharField(source="image_url")

@@ -20,6 +20,7 @@ PRIOR_HALVES_AFTER = 12
 TYPICAL_WEIGHT = 0.08
 LASTING_SEARCH_WEIGHT = 0.03
 OTHER_QUERY_WEIGHT = 0.4
+MATCHES_ON_CREDIT, DISTRUST = 2, 3
 MAX_TEACHERS = 1000
 
 
@@ -30,6 +31,7 @@ class Pool:
     features: np.ndarray
     prior: np.ndarray  # the search score, in standard deviations above the archive's mean
     matched_elsewhere: np.ndarray  # rows of (position, another query of which that item is a match)
+    metadata: np.ndarray | float = 0.0  # what date, place and the like add to the prior
 
 
 class Learner:
@@ -82,7 +84,14 @@ class Learner:
         return np.exp(SHARPNESS * (self.pool.features[these] @ self.pool.features[those].T - 1))
 
     def _prior_mean(self) -> np.ndarray:
-        return PRIOR_WEIGHT * self.pool.prior / (1 + self._count / PRIOR_HALVES_AFTER)
+        return PRIOR_WEIGHT * (self.pool.prior + self._trusted_metadata()) / (1 + self._count / PRIOR_HALVES_AFTER)
+
+    def _trusted_metadata(self) -> np.ndarray:
+        """A wrong date or place shows in the answers on the items that it favours, and then ceases to count."""
+        metadata = np.broadcast_to(np.float32(self.pool.metadata), self.answers.shape)
+        favour = np.maximum(metadata[self.teachers], 0) / max(float(metadata.max(initial=0)), 1e-6)
+        matched = (favour @ self.answers[self.teachers] + MATCHES_ON_CREDIT) / (favour.sum() + MATCHES_ON_CREDIT)
+        return matched**DISTRUST * metadata
 
     def _weights(self) -> np.ndarray:
         if not self._count:
@@ -110,7 +119,9 @@ class Learner:
         typical = (likeness - likeness.mean()) / max(float(likeness.std()), 1e-6)
 
         borne_out = np.clip(shares @ self.pool.prior[matches], 0, 1)
-        return TYPICAL_WEIGHT * typical + LASTING_SEARCH_WEIGHT * borne_out * self.pool.prior
+        return TYPICAL_WEIGHT * typical + LASTING_SEARCH_WEIGHT * (
+            borne_out * self.pool.prior + self._trusted_metadata()
+        )
 
     def _other_queries_say(self) -> np.ndarray:
         """Sinks another query's matches once the answers show that they match this one less than others do.

@@ -94,3 +94,16 @@ def test_a_page_is_full_distinct_and_allowed(allowed, count, dry_run):
 def test_features_are_finite_for_tiny_pools_and_for_copies(count, are_copies):
     vectors = VECTORS[[0] * count] if are_copies else VECTORS[:count]
     assert np.isfinite(pool_features(vectors, vectors)).all()
+
+
+def test_metadata_starts_the_queue_and_ceases_to_count_once_answers_show_it_wrong():
+    vectors, kinds = clusters(500, spread=0.5)
+    favoured = np.arange(500) >= 250
+    metadata = np.where(favoured & (kinds != 0), 4.0, 0.0)
+    learner = Learner(Pool(vectors, 2.0 * (kinds == 0), np.empty((0, 2), dtype=np.int64), metadata))
+
+    first = np.argsort(-learner.beliefs())[:12]
+    assert metadata[first].all()
+
+    learner.learn(dict.fromkeys(first.tolist(), 0.0))
+    assert (kinds[np.argsort(-learner.beliefs())[:12]] == 0).all()

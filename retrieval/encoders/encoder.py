@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import threading
+import time
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Protocol
@@ -15,7 +16,7 @@ from PIL import Image
 
 from retrieval.encoders.checkpoints import Checkpoint, cache_folder
 from retrieval.encoders.inputs import InputSpec, TextReader
-from retrieval.encoders.prompts import EMPTY_PROMPT, EMPTY_PROMPT_SHARE, as_prompt
+from retrieval.encoders.prompts import EMPTY_PROMPT_SHARE, prompts_for
 from retrieval.errors import InputError
 from retrieval.vectors import normalise
 
@@ -40,6 +41,7 @@ class Encoder:
         self._folder = folder
         self._backend = backend
         self._spec = InputSpec.load(folder)
+        self._encode_empty_prompt = cache(self.encode_prompt)
 
     @property
     def batch_size(self) -> int:
@@ -51,6 +53,15 @@ class Encoder:
         """Decoding to less than this would change the vector."""
         return 2 * self._spec.side
 
+    @cached_property
+    def images_per_second(self) -> float:
+        """On this machine, as busy as it is now. It takes one batch to find out."""
+        batch = [self.pixels(Image.new("RGB", (1, 1)))] * self.batch_size
+        self.encode_pixels(batch[:1])  # the first run allocates
+        started = time.perf_counter()
+        self.encode_pixels(batch)
+        return len(batch) / (time.perf_counter() - started)
+
     def pixels(self, image: Image.Image) -> np.ndarray:
         return self._spec.pixels(image)
 
@@ -59,7 +70,11 @@ class Encoder:
 
     def encode_text(self, text: str) -> np.ndarray:
         """The vector to search by, for a text as a user types it."""
-        return normalise(self.encode_prompt(as_prompt(text)) - EMPTY_PROMPT_SHARE * self._empty_prompt)
+        parts = [
+            self.encode_prompt(prompt.full) - EMPTY_PROMPT_SHARE * self._encode_empty_prompt(prompt.empty)
+            for prompt in prompts_for(text)
+        ]
+        return normalise(np.sum(parts, axis=0))
 
     def encode_prompt(self, prompt: str) -> np.ndarray:
         """The model's own vector for exactly these words."""
@@ -67,11 +82,7 @@ class Encoder:
 
     def cuts(self, text: str) -> bool:
         """Whether the end of `text` lies beyond what the model reads."""
-        return self._reader.read(as_prompt(text)).was_cut
-
-    @cached_property
-    def _empty_prompt(self) -> np.ndarray:
-        return self.encode_prompt(EMPTY_PROMPT)
+        return any(self._reader.read(prompt.full).was_cut for prompt in prompts_for(text))
 
     @cached_property
     def _reader(self) -> TextReader:

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from retrieval.encoders import DEFAULT_MODEL, encoder, find_checkpoint, load_encoder
-from retrieval.encoders.prompts import as_prompt
+from retrieval.encoders.prompts import prompts_for
 from retrieval.errors import InputError
 from retrieval.imagery.pictures import decode
 from retrieval.imagery.synthetic import scenes
@@ -80,11 +80,20 @@ def test_a_long_strip_is_cropped_without_swelling(build_model):
         (" Storage  TANKS\n", "an aerial photo of storage tanks"),
         ("A satellite image of a river", "an aerial photo of a river"),
         ("a thermal image of a port", "an aerial photo of a thermal image of a port"),
-        ("储油罐", "an aerial photo of 储油罐"),
+        ("oil tanks near 大庆", "an aerial photo of oil tanks near 大庆"),
+        ("田んぼの写真", "an aerial photo of 田んぼの写真"),
+        ("储油罐", "航拍储油罐"),
+        ("NDVI 低的农田", "航拍ndvi 低的农田"),
+        ("一张机场的卫星图像。", "航拍机场"),
+        ("機場衛星遙感影像", "航拍機場"),
+        ("遥感图像中的 河流", "航拍河流"),
+        ("航拍的港口", "航拍港口"),
+        ("卫星发射场", "航拍卫星发射场"),
+        ("无人机航拍图", "航拍无人机航拍图"),
     ],
 )
 def test_a_text_goes_into_the_prompt_once(typed, prompt):
-    assert as_prompt(typed) == prompt
+    assert prompts_for(typed)[0].full == prompt
 
 
 def test_a_copy_has_the_same_version_and_other_weights_do_not(tiny_model, tmp_path):

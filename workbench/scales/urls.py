@@ -1,5 +1,7 @@
-from django.urls import URLPattern
+from django.urls import path
 
-page_routes: list[URLPattern] = []
+from workbench.scales import api, pages
 
-api_routes: list[URLPattern] = []
+page_routes = [path("projects/<str:project>/imagery/scales/", pages.scales, name="scales")]
+
+api_routes = [path("projects/<str:project>/scales/", api.ProjectScales.as_view(), name="scales")]

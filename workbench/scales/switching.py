@@ -1,0 +1,36 @@
+"""Switches a project's other scales on and off, and queues the job that encodes them."""
+
+from collections.abc import Collection
+
+from django.db import transaction
+
+from workbench.catalog.vector_sets import vector_set_of
+from workbench.jobs.models import Job
+from workbench.jobs.queueing import cancel, queue_job
+from workbench.projects.models import Project
+from workbench.scales.models import ScaleSet
+
+ENCODE_SCALES = "scales"
+
+
+def set_scales(*, project: Project, on: Collection[str]) -> Job | None:
+    """The scales that are not named go off. Naming the same again goes on after a cancel or a failure."""
+    vector_set = vector_set_of(project)
+    with transaction.atomic():
+        vector_set.scale_sets.exclude(name__in=on).update(is_on=False)
+        for name in on:
+            ScaleSet.objects.update_or_create(vector_set=vector_set, name=name, defaults={"is_on": True})
+
+        if not on and (job := job_of(project)):
+            cancel(job)
+        return catch_up(project)
+
+
+def catch_up(project: Project) -> Job | None:
+    """Queues the job if any scale is on."""
+    in_use = ScaleSet.objects.filter(vector_set__project=project, is_on=True).first()
+    return in_use and queue_job(project=project, kind=ENCODE_SCALES, subject=in_use.vector_set_id, title="Scales")
+
+
+def job_of(project: Project) -> Job | None:
+    return project.jobs.filter(kind=ENCODE_SCALES).first()

@@ -1,4 +1,3 @@
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -6,7 +5,8 @@ from django.core.management import CommandParser
 
 from retrieval.encoders import find_checkpoint
 from retrieval.given_vectors import read_given_vectors
-from workbench.catalog.archives import INGEST, checked_path, skipped_files, start_ingest
+from retrieval.tables.roles import FILES
+from workbench.catalog.archives import checked_path, skipped_files, start_ingest
 from workbench.catalog.models import Cutting, File
 from workbench.catalog.rasters_api import CuttingInput
 from workbench.catalog.redoing import set_cutting
@@ -14,8 +14,18 @@ from workbench.commands import TerrasiftCommand
 from workbench.errors import Refusal
 from workbench.inputs import validated
 from workbench.jobs.foreground import run_in_foreground
-from workbench.jobs.models import Job, State
+from workbench.jobs.models import Job
 from workbench.projects.projects import encoder_name, existing_or_new, find_project
+from workbench.tables.command_line import (
+    add_reading_options,
+    examine_path,
+    finish_ingests,
+    remarks,
+    require_answers,
+    summary,
+)
+from workbench.tables.tables import add_table
+from workbench.tables.unmatched import unmatched
 
 
 class Command(TerrasiftCommand):
@@ -24,6 +34,8 @@ class Command(TerrasiftCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("project", help="made if it is new")
         parser.add_argument("path", help="a folder or a zip of images or raster scenes")
+        parser.add_argument("--metadata", type=Path, help="a table with a row for each file")
+        add_reading_options(parser)
         parser.add_argument("--vectors", type=Path, help="an .npz with the arrays files, vectors and model")
         parser.add_argument("--chip", help="the side of a raster's chips, in pixels (256) or in metres (500m)")
         parser.add_argument("--encoder", default="", help="for a new project: a CLIP or SigLIP hub name or folder")
@@ -31,6 +43,9 @@ class Command(TerrasiftCommand):
     def handle(self, *, project: str, path: str, vectors: Path | None, encoder: str, **options: Any) -> None:
         location = checked_path(path)
         cutting = _cutting(options["chip"]) if options["chip"] else None
+        metadata = examine_path(options["metadata"], options | {"kind": FILES}) if options["metadata"] else None
+        if metadata:
+            require_answers(metadata)
         if vectors:
             # Refused before anything is stored: a new project would keep an encoder that does not fit them.
             vectors = vectors.resolve()
@@ -43,13 +58,15 @@ class Command(TerrasiftCommand):
         def start() -> Job:
             if cutting:
                 set_cutting(project=found, **cutting)
-            return start_ingest(project=found, path=location, vectors=vectors)
+            job = start_ingest(project=found, path=location, vectors=vectors)
+            if metadata:
+                earlier = found.tables.filter(archive=job.subject, name=metadata.name).first()
+                add_table(project=found, examined=metadata, in_use=True, replaces=earlier, archive_id=job.subject)
+            return job
 
         job = run_in_foreground(start)
         if cutting:
-            # The project's other archives are cut again too.
-            for other in found.jobs.filter(kind=INGEST, state=State.QUEUED):
-                run_in_foreground(partial(Job.objects.get, id=other.id))
+            finish_ingests(found)  # The project's other archives are cut again too.
 
         skipped = skipped_files(found).filter(archive_id=job.subject).order_by("path")
         for file in skipped.iterator():
@@ -59,6 +76,11 @@ class Command(TerrasiftCommand):
 
         added, searchable = found.items.count() - before, found.items.filter(retired=False).count()
         self.stdout.write(f"{found.name}: {added} added, {skipped.count()} skipped, {searchable} searchable.")
+        if metadata and metadata.rows:
+            missed = unmatched(found.id, FILES, metadata.rows, job.subject)
+            for remark in remarks(metadata.preview, missed):
+                self.tell(remark)
+            self.stdout.write(summary(metadata.name, metadata.preview, missed))
 
 
 def _cutting(text: str) -> dict[str, Any]:

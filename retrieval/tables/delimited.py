@@ -1,0 +1,46 @@
+"""CSV and TSV."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+from retrieval.errors import InputError
+from retrieval.tables.cells import Cells
+from retrieval.tables.decoding import decode
+from retrieval.tables.grids import TOP_ROWS, find_table
+
+SEPARATORS = "\t,;|"
+SAMPLE = 2**16
+# Lines that hold no cells: Excel's hint at the separator, and the fence around text that was copied from a chat.
+FRAMING = re.compile(r"sep=.?|```\w*")
+
+
+def read_delimited(data: bytes) -> Cells:
+    text, notes = decode(data)
+    separator = max(SEPARATORS, key=lambda separator: _fit(text[:SAMPLE], separator))
+    return find_table(_rows(text, separator), notes=notes, commas_separate=separator == ",")
+
+
+def _fit(sample: str, separator: str) -> tuple[bool, int, int]:
+    """Whether it splits most lines, how many it splits alike, and into how many cells."""
+    rows = csv.reader(io.StringIO(sample, newline=None), delimiter=separator, skipinitialspace=True)
+    widths = Counter(len(row) for row in islice(filter(None, rows), TOP_ROWS))
+    unsplit = widths.pop(1, 0)
+    count, width = max(((count, width) for width, count in widths.items()), default=(0, 0))
+    return widths.total() > unsplit, count, width
+
+
+def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    # Strict, or a quote that is never closed would swallow the rest of the file.
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=True)
+    line = 1
+    try:
+        for row in reader:
+            if row and not (FRAMING.fullmatch(row[0]) and not any(row[1:])):
+                yield line, row
+            line = reader.line_num + 1
+    except csv.Error:
+        raise InputError(f'Line {line} has a quote (") that is not closed, or a very long cell.') from None

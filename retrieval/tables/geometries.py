@@ -1,0 +1,104 @@
+"""Points and polygons, brought to longitude and latitude."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import shapely
+from rasterio import Env, warp
+from rasterio._err import CPLE_BaseError
+from rasterio.crs import CRS
+from rasterio.errors import CRSError
+from shapely.errors import ShapelyError
+from shapely.geometry import shape
+
+from retrieval.errors import InputError
+
+LONGITUDE_LATITUDE = "EPSG:4326"
+EPSG = re.compile(r"(?:.{0,60}EPSG[:/][\d.]{0,9}[:/])?(?:EPSG:)?(\d{4,6})", re.IGNORECASE)
+# PROJ opens the grids and files that a projection's text names. Web Mercator's "@null" is no file.
+NAMES_A_FILE = re.compile(r"PARAMETERFILE|PROJ4_GRIDS|PROJ-based|(grids|init|file|model)\s*=(?!@null[ \"])", re.I)
+POLYGONS = (shapely.GeometryType.POLYGON, shapely.GeometryType.MULTIPOLYGON)
+
+
+def named_crs(name: str) -> CRS:
+    """Only by its EPSG code: GDAL would take any other name for a path or an address."""
+    try:
+        with Env():
+            return CRS.from_epsg(int(code[1]) if (code := EPSG.fullmatch(name.strip())) else 0)
+    except CRSError:
+        raise InputError(f"The projection {name[:60]!r} is not a known EPSG code, such as EPSG:32650.") from None
+
+
+def defined_crs(definition: str | dict[str, Any]) -> CRS:
+    """From WKT, or from PROJJSON."""
+    check_self_contained(text := definition if isinstance(definition, str) else json.dumps(definition))
+    try:
+        with Env():
+            crs = CRS.from_wkt(text) if isinstance(definition, str) else CRS.from_user_input(text)
+            check_self_contained(crs.to_wkt(version="WKT2_2019"))
+    except (CRSError, CPLE_BaseError):
+        raise InputError("The file's projection cannot be understood. Save it in longitude and latitude.") from None
+    return crs
+
+
+def check_self_contained(definition: str) -> None:
+    if NAMES_A_FILE.search(definition):
+        raise InputError("The file's projection refers to another file. Save it in longitude and latitude.")
+
+
+def from_geojson(geometry: Any, line: int) -> Any:
+    try:
+        return shape(geometry) if geometry else None
+    except (ShapelyError, AttributeError, LookupError, TypeError, ValueError, OverflowError, RecursionError):
+        raise InputError(f"The geometry of row {line} is not valid GeoJSON.") from None
+
+
+def from_wkb(blobs: Sequence[bytes | None]) -> list[Any]:
+    try:
+        return list(shapely.from_wkb(np.array(blobs, dtype=object), on_invalid="fix"))
+    except (ShapelyError, TypeError, NotImplementedError):
+        raise InputError("The file has geometries that are not plain points, lines or polygons.") from None
+
+
+def from_text(text: str) -> Any:
+    """From WKT or GeoJSON in a cell. None if it is neither."""
+    if text.upper().count("COLLECTION") > 1:  # GEOS reads nested ones by recursion, without a limit
+        return None
+    try:
+        read = shapely.from_geojson if text.startswith("{") else shapely.from_wkt
+        return read(text, on_invalid="ignore")
+    except NotImplementedError:  # a curve
+        return None
+
+
+def in_degrees(geometries: Sequence[Any], crs: CRS | None) -> np.ndarray:
+    """Flat and valid, with None for an empty one. Without a `crs`, they must be in degrees already."""
+    found = shapely.force_2d(np.array(geometries, dtype=object))
+    if crs is not None and crs != named_crs(LONGITUDE_LATITUDE):
+        found = shapely.transform(found, lambda points: _projected(points, crs))
+
+    broken = ~shapely.is_valid(found) & is_on_earth(found)
+    found[broken] = shapely.make_valid(found[broken], method="structure", keep_collapsed=False)
+    found[shapely.is_empty(found)] = None
+    return found
+
+
+def is_on_earth(geometries: np.ndarray) -> np.ndarray:
+    points, owners = shapely.get_coordinates(geometries, return_index=True)
+    found = ~shapely.is_missing(geometries)
+    found[owners[~(np.abs(points) <= (180.000001, 90.000001)).all(axis=1)]] = False
+    return found
+
+
+def is_polygon(geometries: np.ndarray) -> np.ndarray:
+    return np.isin(shapely.get_type_id(geometries), POLYGONS)
+
+
+def _projected(points: np.ndarray, crs: CRS) -> np.ndarray:
+    try:
+        return np.column_stack(warp.transform(crs, LONGITUDE_LATITUDE, *points.T)) if len(points) else points
+    except (CPLE_BaseError, CRSError):
+        raise InputError("The coordinates do not fit their projection. Give the right EPSG code.") from None

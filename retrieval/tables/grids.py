@@ -1,0 +1,124 @@
+"""Finds the table in a sheet: its header below any titles, and its rows without units and totals."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from retrieval.tables.cells import Cell, Cells, as_cell, check_size, column_names
+from retrieval.tables.numbers import is_missing
+
+TOP_ROWS = 30
+NUMERIC = re.compile(r"[-+−(]?\d[\d\s.,:/%年月日TZeE+)-]*")
+UNIT = re.compile(
+    r"[(\[（].*[)\]）]|[-–%‰°℃℉]|°[CFEN]|deg\w*|[kcm]?m[23²³]?|k?g|t|ha|h|[hk]?Pa|[a-z]{1,2}/[a-z]{1,2}[23²³]?"
+    r"|[ymd]{2,4}([-/.][ymd]{2,4}){2}|毫米|厘米|米|度|亩|公顷|公斤|千克|摄氏度",
+    re.IGNORECASE,
+)
+TOTAL = re.compile(r"((grand |sub)?totals?|sum|average|mean|[合总小共]\s*计|平均值?)[:：]?", re.IGNORECASE)
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[Cell]
+
+    @property
+    def filled(self) -> list[Cell]:
+        return [cell for cell in self.cells if cell is not None]
+
+    @property
+    def breadth(self) -> int:
+        """A merged title repeats in each cell that it spans, and counts once."""
+        return len(set(self.filled))
+
+    def at(self, position: int) -> Cell:
+        return self.cells[position] if position < len(self.cells) else None
+
+
+def find_table(grid: Iterable[tuple[int, Sequence[Any]]], **more: Any) -> Cells:
+    """`grid` has each row with its line. `more` goes to `Cells`."""
+    rows = _filled_rows(grid)
+    if not rows:
+        return Cells((), (), (), **more)
+
+    start = _header_position(rows[:TOP_ROWS])
+    header, body = rows[start], rows[start + 1 :]
+    notes = [*more.pop("notes", ()), *([f"The column names were found on line {header.line}."] if start else [])]
+    if len(body) > 1 and _is_units(body[0], body[1]):
+        notes.append(f"Line {body.pop(0).line} holds units, and was left out.")
+    while len(body) > 1 and _is_total(body[-1], body[-2]):
+        notes.append(f"Line {body.pop().line} holds totals, and was left out.")
+
+    width = max(len(row.cells) for row in (header, *body))
+    check_size(len(body), width)
+    kept = [at for at in range(width) if header.at(at) or any(row.at(at) is not None for row in body)]
+    is_whole = len(kept) == width
+    return Cells(
+        column_names(map(header.at, kept)),
+        [row.cells if is_whole and len(row.cells) == width else list(map(row.at, kept)) for row in body],
+        [row.line for row in body],
+        notes=tuple(notes),
+        overfull=next((row.line for row in body if any(row.cells[len(header.cells) :])), None),
+        **more,
+    )
+
+
+def _filled_rows(grid: Iterable[tuple[int, Sequence[Any]]]) -> list[Row]:
+    rows: list[Row] = []
+    for count, (line, values) in enumerate(grid):
+        check_size(count, len(values))
+        cells = [as_cell(value) for value in values]
+        if cells.count(None) < len(cells):
+            rows.append(Row(line, cells))
+    return rows
+
+
+def _header_position(top: list[Row]) -> int:
+    """The first row with two cells, unless a broader one further down is plainly the header."""
+    broad = [position for position, row in enumerate(top) if row.breadth > 1]
+    if not broad or (len(top) > 2 and len(broad) == 1 and broad[0] > 1 and not _heads(top, broad[0])):
+        return 0  # one column, with a stray separator in one of its lines
+
+    start = broad[0]
+    for position in broad[1:]:
+        above = [row for row in top[start:position] if not _is_detail(row)]
+        if all(row.breadth < top[position].breadth for row in above) and _heads(top, position):
+            start = position
+    return start
+
+
+def _heads(top: list[Row], position: int) -> bool:
+    """Whether a row is all names, with numbers or dates below it, or else with a gap above and none broader below."""
+    row, below = top[position], top[position + 1 :]
+    if not below or not all(map(_is_word, row.filled)):
+        return False
+
+    named = [at for at, cell in enumerate(row.cells) if cell is not None]
+    has_figures = any(_is_figure(other.at(at)) for other in below[:2] for at in named)
+    is_apart = row.line > top[position - 1].line + 1 and all(other.breadth <= row.breadth for other in below)
+    return has_figures or is_apart
+
+
+def _is_detail(row: Row) -> bool:
+    """Such as "Exported:, 2024-07-01"."""
+    first = str(row.filled[0])
+    return row.breadth <= 2 and (first.endswith((":", "：")) or first.startswith("# "))
+
+
+def _is_units(row: Row, following: Row) -> bool:
+    filled = [(at, cell) for at, cell in enumerate(row.cells) if cell is not None]
+    are_units = all(isinstance(cell, str) and UNIT.fullmatch(cell) for _, cell in filled)
+    return are_units and any(_is_figure(following.at(at)) for at, _ in filled)
+
+
+def _is_total(row: Row, previous: Row) -> bool:
+    words = {str(cell) for cell in row.filled if _is_word(cell)}
+    has_figures = any(map(_is_figure, row.filled)) and any(map(_is_figure, previous.filled))
+    return len(words) == 1 and has_figures and _is_word(row.filled[0]) and bool(TOTAL.fullmatch(words.pop()))
+
+
+def _is_figure(cell: Cell) -> bool:
+    return bool(NUMERIC.fullmatch(cell)) if isinstance(cell, str) else cell is not None
+
+
+def _is_word(cell: Cell) -> bool:
+    return isinstance(cell, str) and not _is_figure(cell) and not is_missing(cell)

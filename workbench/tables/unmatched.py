@@ -1,0 +1,106 @@
+"""Which of a table's rows meet none of the project's imagery, as it is now."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from heapq import nsmallest
+
+import numpy as np
+import shapely
+
+from retrieval.context.records import Record
+from retrieval.tables.matching import match_files
+from retrieval.tables.roles import FILES, OBSERVATIONS
+from retrieval.tables.rows import Rows
+from workbench.catalog.models import Scene
+from workbench.tables import lookup
+from workbench.tables.models import Table
+
+LISTED = 100
+MOST_DAYS_APART = 3
+
+Causes = Iterator[tuple[int, str]]  # each row that meets nothing, and why
+
+
+@dataclass(frozen=True)
+class Miss:
+    line: int
+    name: str
+    cause: str
+
+
+@dataclass(frozen=True)
+class Unmatched:
+    count: int
+    first: list[Miss]
+
+
+def unmatched_in(table: Table) -> Unmatched | None:
+    if not table.preview["is_ready"]:
+        return None
+    return unmatched(table.project_id, table.kind, lookup.rows_of(table), table.archive_id)
+
+
+def unmatched(project_id: int, kind: str, rows: Rows, archive_id: int | None = None) -> Unmatched:
+    if kind == FILES:
+        causes = dict(_of_files(project_id, rows, archive_id))
+    else:
+        said = list(
+            lookup.file_records(
+                project_id, [(file.id, "", file.name) for file in lookup.known_files(project_id)]
+            ).values()
+        )
+        causes = dict((_of_days if kind == OBSERVATIONS else _of_polygons)(project_id, rows, said))
+        if kind != OBSERVATIONS:
+            causes.update(_of_names(project_id, rows, []))
+        elif len(set(rows.names)) > 1:  # A table's only station speaks for the whole project.
+            causes.update(_of_names(project_id, rows, said))
+
+    first = nsmallest(LISTED, causes)
+    return Unmatched(
+        len(causes), [Miss(rows.lines[row], rows.names[row] or str(rows.days[row]), causes[row]) for row in first]
+    )
+
+
+def _of_files(project_id: int, rows: Rows, archive_id: int | None) -> Causes:
+    matches = match_files(rows.names, lookup.known_files(project_id, archive_id))
+    for row in set(range(len(rows))).difference(matches.row_of.values()):
+        if row in matches.several:
+            yield row, f"It fits several files, such as {' and '.join(matches.several[row])}."
+        elif row in matches.rivals:
+            yield row, f"Line {rows.lines[matches.rivals[row]]} names the same file."
+        else:
+            yield row, "No file has this name."
+
+
+def _of_names(project_id: int, rows: Rows, said: list[Record]) -> Causes:
+    names = {name for name, place in zip(rows.names, rows.geometries, strict=True) if name and place is None}
+    known = {*lookup.vocabulary(project_id).zones, *(value for record in said for value in record.values.values())}
+    known |= {name for name, place in zip(rows.names, rows.geometries, strict=True) if place is not None}
+    folded = {str(name).casefold() for name in known}
+    unknown = {name for name in names if name.casefold() not in folded}
+    yield from ((row, "No zone has this name.") for row, name in enumerate(rows.names) if name in unknown)
+
+
+def _of_polygons(project_id: int, rows: Rows, said: list[Record]) -> Causes:
+    boxes = Scene.objects.filter(project_id=project_id, west__isnull=False).values_list(
+        "west", "south", "east", "north"
+    )
+    # The envelope of a photo's box, which has no size, is its point.
+    diagonals = shapely.multipoints(np.array(boxes, dtype=float).reshape(-1, 2, 2))
+    imagery = shapely.STRtree([*shapely.envelope(diagonals), *(record.geometry for record in said)])
+
+    met = set(imagery.query(rows.geometries, "intersects")[0].tolist())
+    for row, polygon in enumerate(rows.geometries):
+        if polygon is not None and row not in met:
+            yield row, "No image lies here."
+
+
+def _of_days(project_id: int, rows: Rows, said: list[Record]) -> Causes:
+    taken: list[date] = list(Scene.objects.filter(project_id=project_id).dates("taken", "day"))
+    days = {day.toordinal() for day in (*taken, *(record.day for record in said)) if day}
+    near = {day + apart for day in days for apart in range(-MOST_DAYS_APART, MOST_DAYS_APART + 1)}
+
+    for row, day in enumerate(rows.days):
+        if day and day.toordinal() not in near:
+            yield row, f"No image is dated within {MOST_DAYS_APART} days of {day}."

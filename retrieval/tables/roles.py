@@ -33,8 +33,10 @@ DAY_HEADER = (
     r"(date|day|time|datetime|timestamp)(original|taken)?"
     r"|(taken|acquired|captured|observed)(at|on)?|(拍摄|成像|采集|获取|观测|调查|飞行|航拍|影像)?(日期|时间|日期时间)|年月日"
 )
-OTHER_DAY = r".*(sow|seed|plant|harvest|updat|creat|modif|export|process|start|end"
+OTHER_DAY = (
+    r".*(sow|seed|plant|harvest|updat|creat|modif|export|process|start|end"
     r"|播|种植|收|更新|创建|修改|导出|录入|开始|结束).*"
+)
 LONGITUDE_HEADER = r"(gps|center|centre|decimal)?(lon|long|lng|longitude)(dd|deg|wgs84)?|(中心点?|gps)?经度|东经"
 LATITUDE_HEADER = r"(gps|center|centre|decimal)?(lat|latitude)(dd|deg|wgs84)?|(中心点?|gps)?纬度|北纬"
 CODE_HEADER = re.compile(r"(.*[\W_])?(id|code|no\.?)|.*(编号|编码|代码|站号)", re.IGNORECASE)

@@ -1,0 +1,153 @@
+"""Cuts a sentence into clauses, and decides of each thing in them whether it was seen, absent or only spoken of."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from retrieval.phrases import Found
+from retrieval.reports.tagging import Word
+from retrieval.reports.things import things_in
+from retrieval.reports.words import Part
+
+JOINS = {Part.AND, Part.OR, Part.BUT, Part.COMMA}
+DENIALS = {Part.NOT, Part.WITHOUT, Part.GONE}
+VERBS = {Part.SEEING, Part.BEING, Part.MAYBE, Part.FEARED, *DENIALS}
+
+
+class Mood(Enum):
+    SEEN = auto()
+    ABSENT = auto()
+    SUPPOSED = auto()
+
+
+@dataclass
+class Clause:
+    join: Part  # what ties it to the one before
+    words: list[Word]
+    things: dict[Found[str], Mood] = field(default_factory=dict)
+
+    def has(self, *parts: Part) -> bool:
+        return any(word.meaning in parts for word in self.words)
+
+    @property
+    def is_list_item(self) -> bool:
+        return bool(self.things) and not self.has(*VERBS, Part.CONDITION, Part.PLACING)
+
+
+def clauses_of(words: Sequence[Word], text: str) -> list[Clause]:
+    clauses = list(_split(words))
+    for place, clause in enumerate(clauses):
+        previous = clauses[place - 1] if place else None
+        in_a_list = bool(previous and _ends_on_a_thing(previous) and clause.join in (Part.AND, Part.OR))
+        things = list(things_in(clause.words, text, in_a_list=in_a_list and not clause.has(*VERBS)))
+        clause.things = {thing: _own_mood(thing, things, clause) for thing in things}
+        if previous:
+            _carry_forward(previous, clause, clauses[place + 1 :])
+
+    for place in reversed(range(1, len(clauses))):
+        _carry_back(clauses[:place], clauses[place])
+    return clauses
+
+
+def _split(words: Sequence[Word]) -> Iterator[Clause]:
+    clause = Clause(Part.BUT, [])
+    for word in words:
+        if word.meaning not in JOINS:
+            clause.words.append(word)
+        elif clause.words:
+            yield clause
+            clause = Clause(word.meaning, [])
+        elif clause.join is Part.COMMA:
+            clause.join = word.meaning
+    if clause.words:
+        yield clause
+
+
+def _own_mood(thing: Found[str], things: list[Found[str]], clause: Clause) -> Mood:
+    before = [word.meaning for word in clause.words if word.end <= thing.start]
+    following = next((other.start for other in things if other.start > thing.start), None)
+    after = [word.meaning for word in clause.words if thing.end <= word.start < (following or word.end)]
+
+    if Part.NOT in before or Part.WITHOUT in before or after[:1] == [Part.GONE]:
+        return Mood.ABSENT
+    if not following and (Part.GONE in after or _denies_its_subject(after)):
+        return Mood.ABSENT
+    is_sought = Part.MAYBE in before and not _was_found_after_all(before)
+    if is_sought or Part.FEARED in after[:3] or _is_foretold(after):
+        return Mood.SUPPOSED
+    return Mood.SEEN
+
+
+def _denies_its_subject(after: list[Part]) -> bool:
+    """As "rust was not found" and "rust: none" do, and "rust was not reaching the ears" does not."""
+    if Part.NOT not in after:
+        return False
+
+    rest = [part for part in after[after.index(Part.NOT) + 1 :] if part not in (Part.FILLER, Part.AMOUNT)]
+    return Part.SEEING in rest[:3] or not rest or rest[0] in (Part.PLACING, Part.CONDITION, Part.NOT, Part.ROUTINE)
+
+
+def _was_found_after_all(before: list[Part]) -> bool:
+    """In "a check for pests found aphids" the doubt has ended. In "may show rust" it has not."""
+    since = before[len(before) - before[::-1].index(Part.MAYBE) :]
+    return Part.SEEING in since and bool(set(since[: since.index(Part.SEEING)]) & {Part.SIGN, Part.THING, Part.CONDITION})
+
+
+def _is_foretold(after: list[Part]) -> bool:
+    """As in "rust may appear". "Rust may spread" says that it is there."""
+    verbs = [part for part in after if part in VERBS]
+    return verbs[:2] == [Part.MAYBE, Part.SEEING]
+
+
+def _ends_on_a_thing(clause: Clause) -> bool:
+    return bool(clause.things) and not any(
+        word.meaning in {*VERBS, Part.PLACING} and word.start >= list(clause.things)[-1].end for word in clause.words
+    )
+
+
+def _carry_forward(previous: Clause, clause: Clause, later: list[Clause]) -> None:
+    """In "no rust, blight or mildew was found", the denial covers the list."""
+    if not clause.things or clause.join is Part.BUT:
+        return
+
+    first = next(iter(clause.things))
+    leading = {word.meaning for word in clause.words if word.end <= first.start}
+    if leading & VERBS or (clause.join is not Part.OR and leading & {Part.AMOUNT, Part.CONDITION}):
+        return
+    if previous.things:
+        mood = list(previous.things.values())[-1]
+        is_open = _ends_on_a_thing(previous) or clause.join is Part.OR
+    else:  # "no pests or rust"
+        mood = Mood.ABSENT if previous.has(Part.NOT, Part.WITHOUT) else Mood.SEEN
+        is_open = clause.join is Part.OR or previous.words[-1].meaning is Part.SIGN
+
+    list_goes_on = bool(later) and later[0].join is not Part.BUT and clause.is_list_item
+    stands_alone = clause.join is Part.COMMA and not list_goes_on
+    has_own_verb = clause.join is Part.AND and previous.has(Part.SEEING) and clause.has(Part.BEING, Part.SEEING)
+    if is_open and not stands_alone and not has_own_verb and clause.things[first] is Mood.SEEN:
+        clause.things[first] = mood
+
+
+def _carry_back(earlier: list[Clause], clause: Clause) -> None:
+    """In "rust and blight were not found" and "we looked for rust, but found none", the end speaks for the start."""
+    previous = earlier[-1]
+    if clause.things:
+        first, mood = next(iter(clause.things.items()))
+        is_said_behind = not any(word.meaning in VERBS and word.end <= first.start for word in clause.words)
+        is_listed = previous.is_list_item and clause.join in (Part.AND, Part.OR)
+        if is_said_behind and is_listed and set(previous.things.values()) == {Mood.SEEN}:
+            previous.things = dict.fromkeys(previous.things, mood)
+        return
+
+    if clause.has(Part.UNKNOWN, Part.ROUTINE, Part.SIGN, Part.CROP, Part.MAYBE):
+        return
+    is_about_seeing = clause.has(Part.SEEING) or not clause.has(Part.BEING)
+    denies = clause.has(Part.GONE) or (is_about_seeing and _denies_its_subject([word.meaning for word in clause.words]))
+    for other in reversed(earlier):
+        is_sought = Mood.SUPPOSED in other.things.values()
+        if denies and (is_sought or not (clause.has(Part.CONDITION, Part.PLACING) or other.has(Part.SEEING))):
+            other.things = dict.fromkeys(other.things, Mood.ABSENT)
+        elif is_sought and clause.has(Part.SEEING):
+            other.things = dict.fromkeys(other.things, Mood.SEEN)
+        if other.things and other.join not in (Part.AND, Part.OR):
+            break

@@ -1,0 +1,43 @@
+"""Reads what someone typed in the search box as a sentence of a report."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from datetime import date
+
+from retrieval.context.conditions import Conditions
+from retrieval.phrases import BLANK, HAN, Found, blanked
+from retrieval.reports.dates import When
+from retrieval.reports.periods import Clock
+from retrieval.reports.sentences import Reader, Reading
+from retrieval.reports.words import Part
+
+LEFT_OVER = re.compile(
+    rf"(?:(?:\b(?:in|on|at|from|of|for|during|since|after|before|between|with|when|and|the|over|near|across)\b|"
+    rf"[在于从自的和及,、(]) ?)*{BLANK}+(?: ?(?:期间|[的内里时,、:)]))*",
+    re.IGNORECASE,
+)
+
+
+def read_search(text: str, reader: Reader, today: date, imaged: Callable[[], Sequence[date]]) -> tuple[str, Conditions]:
+    """The words that say what to look for, and the conditions. `imaged` gives the days that have imagery."""
+    reading = reader.read(text, Clock(today))
+    if any(isinstance(span.meaning, When) and span.meaning.guessed_year for span in reading.spans):
+        reading = reader.read(text, Clock(today, likely=imaged()))
+
+    # What could not be read stays in the text.
+    reading = replace(reading, spans=tuple(span for span in reading.spans if _is_understood(span)))
+    conditions = reading.setting.conditions
+    return (_sought(reading, reader) if reading.spans else "") or text, conditions
+
+
+def _is_understood(span: Found[object]) -> bool:
+    return bool(span.meaning.start or span.meaning.end if isinstance(span.meaning, When) else span.meaning)
+
+
+def _sought(reading: Reading, reader: Reader) -> str:
+    words = reader.tagger.tag(reading.text, reading.spans)
+    said = [word for word in words if word.meaning is Part.SEEING and not reading.things(seen=False)]
+    rest = LEFT_OVER.sub(" ", blanked(reading.text, [*reading.spans, *said]))
+    rest = re.sub(rf"\b(?:was|were|is|are|we)\s+(?=\s|$)|^\s*we\b|(?<![{HAN}])了", " ", rest, flags=re.IGNORECASE)
+    return " ".join(rest.split()).strip(" .,。;:")

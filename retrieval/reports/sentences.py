@@ -1,0 +1,158 @@
+"""Reads one sentence: the things seen and absent, and the date, zones, attributes and bounds of each."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from retrieval.context.conditions import Conditions
+from retrieval.context.records import Vocabulary
+from retrieval.phrases import Found, Phrases, blanked, key_of, tidy
+from retrieval.reports.clauses import DENIALS, Clause, Mood, clauses_of
+from retrieval.reports.dates import When, find_dates
+from retrieval.reports.measures import Measures
+from retrieval.reports.periods import Clock, Question
+from retrieval.reports.tagging import KNOWN, Tagger
+from retrieval.reports.words import Part
+from retrieval.reports.zones import Zones
+from retrieval.thesaurus import Thesaurus
+
+NAMEABLE = (None, Part.CROP, Part.THING, Part.ROUTINE)  # a column's "yes" or "high" would match half of all sentences
+
+
+@dataclass(frozen=True)
+class Setting:
+    """Conditions, or as much of them as is known."""
+
+    conditions: Conditions = Conditions()  # noqa: RUF009
+    question: Question | None = None  # stands in for the date
+
+    @property
+    def is_dated(self) -> bool:
+        return bool(self.conditions.start or self.conditions.end or self.question)
+
+    def within(self, outer: "Setting") -> "Setting":
+        """What this leaves unsaid is as in `outer`."""
+        own, other, dated = self.conditions, outer.conditions, self if self.is_dated else outer
+        conditions = Conditions(
+            start=dated.conditions.start,
+            end=dated.conditions.end,
+            zones=own.zones or other.zones,
+            attributes={**other.attributes, **own.attributes},
+            ranges={**other.ranges, **own.ranges},
+        )
+        return Setting(conditions, dated.question)
+
+
+@dataclass(frozen=True)
+class Mention:
+    thing: str
+    seen: bool
+    setting: Setting
+
+
+@dataclass(frozen=True)
+class Reading:
+    text: str
+    setting: Setting  # all that the sentence states
+    mentions: tuple[Mention, ...] = ()
+    spans: tuple[Found[Any], ...] = ()  # of the dates, zones and bounds in the text
+    denies: bool = False  # and names nothing, as the heading "Not found" does
+
+    def things(self, *, seen: bool) -> list[str]:
+        return list(dict.fromkeys(mention.thing for mention in self.mentions if mention.seen == seen))
+
+
+class Reader:
+    def __init__(self, vocabulary: Vocabulary, thesaurus: Thesaurus) -> None:
+        self.thesaurus = thesaurus
+        self._zones = Zones(_with_synonyms(vocabulary.zones, thesaurus))
+        self._measures = Measures(vocabulary.measures, thesaurus)
+
+        values: dict[str, dict[str, list[str]]] = {}
+        for column, usual in vocabulary.attributes.items():
+            for word, value in _with_synonyms(filter(_is_nameable, usual), thesaurus):
+                # Of two columns with one value, the first has it. Both at once would ask too much.
+                values.setdefault(key_of(word), {column: []}).get(column, []).append(value)
+        self._attributes = Phrases(values.items())
+        self.tagger = Tagger(values, thesaurus)
+
+    def read(self, text: str, clock: Clock) -> Reading:
+        text = tidy(text)
+        spans: list[Found[Any]] = list(self._zones.find(text))
+        spans += self._measures.find(blanked(text, spans))
+        spans += find_dates(blanked(text, spans), clock)
+        facts = sorted([*spans, *self._attributes.find(blanked(text, spans))], key=lambda fact: fact.start)
+
+        clauses = clauses_of(self.tagger.tag(text, spans), text)
+        mentions = tuple({repr(mention): mention for mention in _mentions(clauses, facts)}.values())
+        dated = next((mention.setting for mention in mentions if mention.seen), Setting()).conditions
+        setting = Setting(Conditions(dated.start, dated.end)).within(_setting(facts))
+        denies = not mentions and any(clause.has(*DENIALS) for clause in clauses)
+        return Reading(text, setting, mentions, tuple(spans), denies)
+
+
+def _with_synonyms(words: Iterable[str], thesaurus: Thesaurus) -> list[tuple[str, str]]:
+    """Pairs of a spelling and its word. Each word's own spelling comes before all synonyms."""
+    own = [(word, word) for word in words]
+    return [*own, *((other, word) for word, _ in own for other in thesaurus.synonyms(word)[1:])]
+
+
+def _is_nameable(value: str) -> bool:
+    return len(value) > 1 and any(map(str.isalpha, value)) and KNOWN.get(value) in NAMEABLE
+
+
+def _setting(facts: Iterable[Found[Any]]) -> Setting:
+    """Of several dates, the first."""
+    when, zones, ranges = When(), [], {}
+    attributes: dict[str, tuple[str, ...]] = {}
+    for *_, fact in facts:
+        match fact:
+            case When():
+                when = fact if when == When() else when
+            case dict():
+                for column, values in fact.items():
+                    attributes[column] = tuple(dict.fromkeys([*attributes.get(column, ()), *values]))
+            case (str(column), tuple(bounds)):
+                ranges[column] = bounds
+            case _:
+                zones += fact
+    conditions = Conditions(when.start, when.end, tuple(dict.fromkeys(zones)), attributes=attributes, ranges=ranges)
+    return Setting(conditions, when.question)
+
+
+def _mentions(clauses: list[Clause], facts: Sequence[Found[Any]]) -> Iterator[Mention]:
+    """What a statement leaves unsaid comes from the ones before it, and then from those after that deny nothing."""
+    statements = list(_statements(clauses))
+    settings = [
+        _setting(fact for fact in facts if group[0].words[0].start <= fact.start < group[-1].words[-1].end)
+        for group in statements
+    ]
+    for place, group in enumerate(statements):
+        setting = settings[place]
+        for other in (*reversed(range(place)), *range(place + 1, len(statements))):
+            outer = settings[other]
+            if other > place and any(clause.has(*DENIALS) for clause in statements[other]):
+                outer = replace(outer, conditions=Conditions(outer.conditions.start, outer.conditions.end))
+            setting = setting.within(outer)
+        for clause in group:
+            for thing, mood in clause.things.items():
+                if mood is not Mood.SUPPOSED:
+                    yield Mention(thing.meaning, mood is Mood.SEEN, setting)
+
+
+def _statements(clauses: list[Clause]) -> Iterator[list[Clause]]:
+    """Runs of clauses that share their conditions. One that only sets the scene goes with the next."""
+    group: list[Clause] = []
+    for place, clause in enumerate(clauses):
+        is_complete = any(_states_something(other) and not other.is_list_item for other in group)
+        opens_next = clause.join is not Part.AND and any(map(_states_something, clauses[place:]))
+        if (is_complete and (_states_something(clause) or opens_next)) or (group and clause.join is Part.BUT):
+            yield group
+            group = []
+        group.append(clause)
+    if group:
+        yield group
+
+
+def _states_something(clause: Clause) -> bool:
+    return bool(clause.things) or clause.has(*DENIALS)

@@ -1,0 +1,99 @@
+"""Finds the things that a clause speaks of: those with a known name, and whatever is said to have been seen."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from retrieval.phrases import Found, has_chinese
+from retrieval.reports.tagging import STATE_WORDS, Word
+from retrieval.reports.words import NAME_ENDINGS, Part
+
+IN_A_NAME = {Part.THING, Part.SIGN, Part.ROUTINE, Part.UNKNOWN}
+BETWEEN_VERB_AND_OBJECT = {Part.AMOUNT, Part.FILLER, Part.CROP, Part.CONDITION}
+MAX_WORDS = 4
+MAX_CHARACTERS = 8
+
+
+def things_in(words: Sequence[Word], text: str, *, in_a_list: bool = False) -> Iterator[Found[str]]:
+    """`in_a_list` says that the clause only adds to the things before it."""
+    place = 0
+    for is_name, group in groupby(words, lambda word: word.meaning in IN_A_NAME):
+        run = list(group)
+        before, after = words[:place], words[place + len(run) :]
+        place += len(run)
+        if not is_name:
+            continue
+
+        names = list(_known_names(run, text))
+        if not names and _may_be_a_thing(run, text) and (_is_seen(before, after, text) or (in_a_list and not after)):
+            names = [run] if all(word.meaning in BETWEEN_VERB_AND_OBJECT for word in before) or not in_a_list else []
+        if not names and _said(run[0], text) in STATE_WORDS:
+            names = [run[:2]]
+        for name in names:
+            yield Found(name[0].start, name[-1].end, text[name[0].start : name[-1].end].lower())
+
+
+def _known_names(run: list[Word], text: str) -> Iterator[list[Word]]:
+    heads = [place for place, word in enumerate(run) if word.meaning is Part.THING]
+    signs = [place for place, word in enumerate(run) if word.meaning is Part.SIGN]
+    if has_chinese(_said(run[-1], text)):
+        yield from _chinese_names(run, heads, text)
+        heads, signs = [], [] if heads else signs
+    for head in heads[-1:] or signs[-1:]:
+        name = run[max(head + 1 - MAX_WORDS, 0) : head + 1]
+        while heads and name[0].meaning is Part.ROUTINE:
+            name = name[1:]
+        if heads or any(word.meaning is not Part.SIGN for word in name):
+            yield name
+
+
+def _chinese_names(run: list[Word], heads: list[int], text: str) -> Iterator[list[Word]]:
+    first = 0
+    for head in heads:
+        said = _said(run[head], text)
+        if head + 1 in heads and _said(run[head + 1], text) in NAME_ENDINGS:
+            continue  # 枯萎病 is one name
+
+        name = run[first : head + 1] if said[-1] in NAME_ENDINGS else run[head : head + 1]
+        while name[0].meaning in (Part.ROUTINE, Part.SIGN) or (name[1:] and _length(name) > MAX_CHARACTERS):
+            name = name[1:]
+        if _length(name) > 1:
+            yield name
+        first = head + 1
+
+
+def _may_be_a_thing(run: list[Word], text: str) -> bool:
+    if any(word.meaning is not Part.UNKNOWN for word in run):
+        return False
+    return 2 <= _length(run) <= MAX_CHARACTERS if has_chinese(_said(run[0], text)) else len(run) <= MAX_WORDS
+
+
+def _is_seen(before: Sequence[Word], after: Sequence[Word], text: str) -> bool:
+    """Whether it is the object of a verb of seeing, or its subject: "found X", "X was found in the north"."""
+    leading = [word for word in before if word.meaning not in BETWEEN_VERB_AND_OBJECT]
+    if leading and leading[-1].meaning is Part.SEEING:
+        return not _said(leading[-1], text).endswith(("ed", "seen")) or not _is_passive(leading)
+    if leading and leading[-1].meaning not in (Part.NOT, Part.WITHOUT):
+        return False
+
+    verb = next((place for place, word in enumerate(after) if word.meaning is Part.SEEING), None)
+    if verb is None:
+        return False
+    following = [word.meaning for word in after[verb + 1 :] if word.meaning not in BETWEEN_VERB_AND_OBJECT]
+    has_object = bool(following) and following[0] in {*IN_A_NAME, Part.NOT, Part.SEEING}
+    is_passive = any(word.meaning is Part.BEING for word in after[:verb])
+    is_next = all(word.meaning in {Part.BEING, Part.NOT, Part.PLACING, *BETWEEN_VERB_AND_OBJECT} for word in after[:verb])
+    ends_on_verb = not any(word.meaning in IN_A_NAME for word in after[verb:]) or following[:1] == [Part.PLACING]
+    return is_next and not has_object and (is_passive or ends_on_verb)
+
+
+def _is_passive(words: Sequence[Word]) -> bool:
+    """In "rust was seen moving east" nothing more was seen."""
+    return len(words) > 2 and words[-2].meaning is Part.BEING and words[-3].meaning is Part.THING
+
+
+def _said(word: Word, text: str) -> str:
+    return text[word.start : word.end].lower()
+
+
+def _length(words: Sequence[Word]) -> int:
+    return words[-1].end - words[0].start

@@ -41,6 +41,10 @@ class Thesaurus:
         entries = self._phrases.get(word) or []
         return entries[0].term if len(entries) == 1 else word
 
+    def key_for(self, word: str) -> str:
+        """The same for a thing under all its names."""
+        return key_of(self.term_for(word))
+
     def entries_in(self, text: str) -> list[Entry]:
         return list(dict.fromkeys(entry for found in self._phrases.find(text) for entry in found.meaning))
 

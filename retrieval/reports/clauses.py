@@ -49,6 +49,20 @@ def clauses_of(words: Sequence[Word], text: str) -> list[Clause]:
     return clauses
 
 
+def mood_of_the_unnamed(clauses: Sequence[Clause]) -> Mood | None:
+    """What a sentence says of a thing that it leaves to the reader to supply."""
+    parts = {word.meaning for clause in clauses for word in clause.words}
+    if Part.ROUTINE in parts or any(clause.things for clause in clauses):
+        return None
+    if Part.MAYBE in parts:
+        return Mood.SUPPOSED
+    if Part.UNKNOWN in parts or Part.SIGN in parts:
+        return None
+    if parts & DENIALS:
+        return Mood.ABSENT
+    return Mood.SEEN if Part.SEEING in parts else None
+
+
 def _split(words: Sequence[Word]) -> Iterator[Clause]:
     clause = Clause(Part.BUT, [])
     for word in words:

@@ -25,8 +25,8 @@ WEEK_OF = _words(r"\b(?:week (?:of|beginning|commencing|starting)|w/c) $")
 WEEK_TO = _words(r"\b(?:week (?:ending|ended)|w/e) $")
 # What is compared with, or planned for, is not when something was seen.
 ASIDE = _words(
-    r"(?:\b(?:than|unlike|compared (?:to|with)|(?:up|down) from|next(?: visit)?|due|(?:planned|scheduled) for)"
-    r":?(?: in| on| is)? |[比较]|下次\w{0,4})$"
+    r"(?:\b(?:than|unlike|compared (?:to|with)|(?:up|down) from|next(?: visit)?|due|(?:planned|scheduled) for|"
+    r"planted|sown|(?:planting|sowing) date):?(?: in| on| is)? |[比较]|(?:下次\w{0,4}|播种(?:日?期|时间)):? ?)$"
 )
 LOOK_BACK = 30  # characters, enough for the longest of these
 

@@ -30,6 +30,7 @@ class Clock:
     today: date | None = None
     year: int | None = None  # serves when the day is not known
     day_first: bool | None = None
+    latest: date | None = None  # a diary's last day, where `today` is that of one entry
     likely: Sequence[date] = ()  # a missing year is the one that comes nearest to any of these
 
     def now(self) -> date:
@@ -74,8 +75,9 @@ def days_of(period: Period, clock: Clock) -> Days | None:
     if period.month and clock.year and not clock.today:
         return _in_month(period, clock.year, period.month)
 
-    edge = 1 if period.before_today else 0
-    return max((days for days in _around(period, clock.now()) if (clock.now() - days[edge]).days >= edge), default=None)
+    limit = (period.month and clock.latest) or clock.now()
+    found = _around(period, limit)
+    return max((days for days in found if (days[1] < limit if period.before_today else days[0] <= limit)), default=None)
 
 
 def days_between(first: Period, second: Period, clock: Clock) -> Days | None:

@@ -1,12 +1,12 @@
 """Reads what someone typed in the search box as a sentence of a report."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from datetime import date
 
 from retrieval.context.conditions import Conditions
-from retrieval.phrases import BLANK, HAN, Found, blanked
+from retrieval.phrases import BLANK, HAN, Found, blanked, key_of
 from retrieval.reports.dates import When
 from retrieval.reports.periods import Clock
 from retrieval.reports.sentences import Reader, Reading
@@ -41,3 +41,17 @@ def _sought(reading: Reading, reader: Reader) -> str:
     rest = LEFT_OVER.sub(" ", blanked(reading.text, [*reading.spans, *said]))
     rest = re.sub(rf"\b(?:was|were|is|are|we)\s+(?=\s|$)|^\s*we\b|(?<![{HAN}])了", " ", rest, flags=re.IGNORECASE)
     return " ".join(rest.split()).strip(" .,。;:")
+
+
+def things_sought(text: str, keys: Iterable[str], reader: Reader) -> list[str]:
+    """Those of the things' keys that a search is for. One for rust is for leaf rust too, and one for "no rust" is not."""
+    reading, thesaurus = reader.read(text, Clock()), reader.thesaurus
+    unwanted = [key_of(word) for thing in reading.things(seen=False) for word in thesaurus.synonyms(thing)]
+    named = [*reading.things(seen=True), *(entry.term for entry in thesaurus.entries_in(text))]
+    wanted = [key_of(word) for thing in named for word in thesaurus.synonyms(thing)]
+
+    def is_sought(key: str) -> bool:
+        is_named = f" {key} " in f" {key_of(text)} " or any(f" {key} ".endswith(f" {one} ") for one in wanted)
+        return is_named and not any(f" {key} " in f" {one} " or f" {key}".endswith(f" {one}") for one in unwanted)
+
+    return list(filter(is_sought, keys))

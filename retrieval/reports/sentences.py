@@ -1,13 +1,14 @@
 """Reads one sentence: the things seen and absent, and the date, zones, attributes and bounds of each."""
 
+import hashlib
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from retrieval.context.conditions import Conditions
 from retrieval.context.records import Vocabulary
 from retrieval.phrases import Found, Phrases, blanked, key_of, tidy
-from retrieval.reports.clauses import DENIALS, Clause, Mood, clauses_of
+from retrieval.reports.clauses import DENIALS, VERBS, Clause, Mood, clauses_of, mood_of_the_unnamed
 from retrieval.reports.dates import When, find_dates
 from retrieval.reports.measures import Measures
 from retrieval.reports.periods import Clock, Question
@@ -16,6 +17,7 @@ from retrieval.reports.words import Part
 from retrieval.reports.zones import Zones
 from retrieval.thesaurus import Thesaurus
 
+EDITION = 1  # raised when the rules change, so that stored reports are read again
 NAMEABLE = (None, Part.CROP, Part.THING, Part.ROUTINE)  # a column's "yes" or "high" would match half of all sentences
 
 
@@ -25,10 +27,15 @@ class Setting:
 
     conditions: Conditions = Conditions()  # noqa: RUF009
     question: Question | None = None  # stands in for the date
+    is_placed: bool = False  # it names a place, though that may be none of the zones
 
     @property
     def is_dated(self) -> bool:
         return bool(self.conditions.start or self.conditions.end or self.question)
+
+    @property
+    def date_only(self) -> "Setting":
+        return Setting(Conditions(self.conditions.start, self.conditions.end), self.question)
 
     def within(self, outer: "Setting") -> "Setting":
         """What this leaves unsaid is as in `outer`."""
@@ -36,11 +43,11 @@ class Setting:
         conditions = Conditions(
             start=dated.conditions.start,
             end=dated.conditions.end,
-            zones=own.zones or other.zones,
+            zones=own.zones if self.is_placed else other.zones,
             attributes={**other.attributes, **own.attributes},
             ranges={**other.ranges, **own.ranges},
         )
-        return Setting(conditions, dated.question)
+        return Setting(conditions, dated.question, self.is_placed or outer.is_placed)
 
 
 @dataclass(frozen=True)
@@ -56,7 +63,8 @@ class Reading:
     setting: Setting  # all that the sentence states
     mentions: tuple[Mention, ...] = ()
     spans: tuple[Found[Any], ...] = ()  # of the dates, zones and bounds in the text
-    denies: bool = False  # and names nothing, as the heading "Not found" does
+    mood: Mood | None = None  # of a sentence that names nothing: "None found", "Watch for:"
+    has_verb: bool = False
 
     def things(self, *, seen: bool) -> list[str]:
         return list(dict.fromkeys(mention.thing for mention in self.mentions if mention.seen == seen))
@@ -64,7 +72,9 @@ class Reading:
 
 class Reader:
     def __init__(self, vocabulary: Vocabulary, thesaurus: Thesaurus) -> None:
-        self.thesaurus = thesaurus
+        self.vocabulary, self.thesaurus = vocabulary, thesaurus
+        known = (EDITION, vocabulary, [entry.words for entry in thesaurus.entries])
+        self.fingerprint = hashlib.sha256(repr(known).encode()).hexdigest()  # readers that share it read alike
         self._zones = Zones(_with_synonyms(vocabulary.zones, thesaurus))
         self._measures = Measures(vocabulary.measures, thesaurus)
 
@@ -85,10 +95,10 @@ class Reader:
 
         clauses = clauses_of(self.tagger.tag(text, spans), text)
         mentions = tuple({repr(mention): mention for mention in _mentions(clauses, facts)}.values())
-        dated = next((mention.setting for mention in mentions if mention.seen), Setting()).conditions
-        setting = Setting(Conditions(dated.start, dated.end)).within(_setting(facts))
-        denies = not mentions and any(clause.has(*DENIALS) for clause in clauses)
-        return Reading(text, setting, mentions, tuple(spans), denies)
+        dated = next((mention.setting for mention in mentions if mention.seen), Setting())
+        setting = dated.date_only.within(_setting(facts))
+        has_verb = any(clause.has(*VERBS) for clause in clauses)
+        return Reading(text, setting, mentions, tuple(spans), mood_of_the_unnamed(clauses), has_verb)
 
 
 def _with_synonyms(words: Iterable[str], thesaurus: Thesaurus) -> list[tuple[str, str]]:
@@ -103,7 +113,7 @@ def _is_nameable(value: str) -> bool:
 
 def _setting(facts: Iterable[Found[Any]]) -> Setting:
     """Of several dates, the first."""
-    when, zones, ranges = When(), [], {}
+    when, places, ranges = When(), [], {}
     attributes: dict[str, tuple[str, ...]] = {}
     for *_, fact in facts:
         match fact:
@@ -115,9 +125,10 @@ def _setting(facts: Iterable[Found[Any]]) -> Setting:
             case (str(column), tuple(bounds)):
                 ranges[column] = bounds
             case _:
-                zones += fact
-    conditions = Conditions(when.start, when.end, tuple(dict.fromkeys(zones)), attributes=attributes, ranges=ranges)
-    return Setting(conditions, when.question)
+                places.append(fact)
+    zones = tuple(dict.fromkeys(zone for place in places for zone in place))
+    conditions = Conditions(when.start, when.end, zones, attributes=attributes, ranges=ranges)
+    return Setting(conditions, when.question, bool(places))
 
 
 def _mentions(clauses: list[Clause], facts: Sequence[Found[Any]]) -> Iterator[Mention]:
@@ -132,7 +143,7 @@ def _mentions(clauses: list[Clause], facts: Sequence[Found[Any]]) -> Iterator[Me
         for other in (*reversed(range(place)), *range(place + 1, len(statements))):
             outer = settings[other]
             if other > place and any(clause.has(*DENIALS) for clause in statements[other]):
-                outer = replace(outer, conditions=Conditions(outer.conditions.start, outer.conditions.end))
+                outer = outer.date_only
             setting = setting.within(outer)
         for clause in group:
             for thing, mood in clause.things.items():

@@ -1,5 +1,14 @@
-from django.urls import URLPattern
+from django.urls import path
 
-page_routes: list[URLPattern] = []
+from workbench.reports import api, pages
 
-api_routes: list[URLPattern] = []
+page_routes = [
+    path("projects/<str:project>/reports/", pages.reports, name="reports"),
+    path("reports/<int:report>/", pages.report, name="report"),
+    path("reports/<int:report>/remove/", pages.remove_report, name="remove-report"),
+]
+
+api_routes = [
+    path("projects/<str:project>/reports/", api.Reports.as_view(), name="reports"),
+    path("reports/<int:report>/", api.OneReport.as_view(), name="report"),
+]

@@ -1,5 +1,14 @@
-from django.urls import URLPattern
+from django.urls import path
 
-page_routes: list[URLPattern] = []
+from workbench.thesaurus import api, pages
 
-api_routes: list[URLPattern] = []
+page_routes = [
+    path("projects/<str:project>/thesaurus/", pages.thesaurus, name="thesaurus"),
+    path("entries/<int:entry>/", pages.entry, name="entry"),
+]
+
+api_routes = [
+    path("projects/<str:project>/thesaurus/", api.Entries.as_view(), name="thesaurus"),
+    path("projects/<str:project>/thesaurus/import/", api.Import.as_view(), name="thesaurus-import"),
+    path("entries/<int:entry>/", api.OneEntry.as_view(), name="entry"),
+]

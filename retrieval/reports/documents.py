@@ -1,0 +1,138 @@
+"""Opens a report's file: text, Markdown, Word, PDF or a table."""
+
+import io
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from retrieval.errors import InputError
+from retrieval.reports.passages import Block, Passage, passages_of, rows_of, unwrapped
+from retrieval.tables import read_cells
+from retrieval.tables.cells import as_text
+from retrieval.tables.decoding import decode
+from retrieval.tables.formats import suffix_of
+from retrieval.tables.zips import opened_zip
+
+MAX_BYTES = 64 * 2**20  # photographs make Word files large
+MAX_MARKUP_BYTES = 32 * 2**20
+MAX_TEXT_BYTES = 2 * 2**20
+MAX_PAGES = 500
+MAX_SENTENCES = 10_000
+TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".jsonl", ".parquet")
+TOO_LONG = f"A report holds at most {MAX_SENTENCES:,} sentences or rows, and 2 MB of text. Split it."
+
+
+def read_document(data: bytes, name: str) -> list[Passage]:
+    if len(data) > MAX_BYTES:
+        raise InputError(f"A report's file is at most {MAX_BYTES >> 20} MB.")
+
+    suffix = suffix_of(name)
+    if suffix not in (*READERS, *TABLES):
+        raise InputError("A report is text, Markdown, Word (.docx), PDF, CSV or Excel. Save it as one of those.")
+    blocks = _table(data, name) if suffix in TABLES else READERS[suffix](data)
+
+    passages = list(islice(passages_of(_limited(blocks)), MAX_SENTENCES + 1))
+    if len(passages) > MAX_SENTENCES:
+        raise InputError(TOO_LONG)
+    if not passages:
+        raise InputError("The file holds no text." + " A scan needs text recognition first." * (suffix == ".pdf"))
+    return passages
+
+
+def _limited(blocks: Iterator[Block]) -> Iterator[Block]:
+    size = 0
+    for block in blocks:
+        size += len(block.text)
+        _check_length(size)
+        yield block
+
+
+def _check_length(size: int) -> None:
+    if size > MAX_TEXT_BYTES:
+        raise InputError(TOO_LONG)
+
+
+def _decoded(data: bytes) -> str:
+    _check_length(len(data))
+    return decode(data)[0]
+
+
+def _text(data: bytes) -> Iterator[Block]:
+    return unwrapped(_decoded(data))
+
+
+def _markdown(data: bytes) -> Iterator[Block]:
+    from markdown_it import MarkdownIt
+    from markdown_it.tree import SyntaxTreeNode
+
+    def words(node: SyntaxTreeNode) -> str:
+        leaves = (leaf for leaf in node.walk() if leaf.type in ("text", "code_inline", "softbreak", "hardbreak"))
+        return "".join(leaf.content or "\n" * leaf.type.endswith("break") for leaf in leaves)
+
+    # With no underlined headings, the fence that closes front matter does not make a heading of it.
+    parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable("lheading")
+    for node in SyntaxTreeNode(parser.parse(_decoded(data))).walk():
+        if node.type == "heading":
+            yield Block(words(node), int(node.tag[1]))
+        elif node.type == "table":
+            header, *rows = ([words(cell) for cell in row.children] for row in node.walk() if row.type == "tr")
+            yield from rows_of(header, rows)
+        elif node.type in ("paragraph", "fence", "code_block"):
+            yield from unwrapped(words(node) if node.children else node.content)
+
+
+def _word(data: bytes) -> Iterator[Block]:
+    import docx
+    from docx.table import Table
+
+    with opened_zip(data) as archive:
+        sizes = [(member.file_size, "/media/" in member.filename) for member in archive.infolist()]
+    if sum(size for size, _ in sizes) > 2 * MAX_BYTES or sum(size for size, media in sizes if not media) > MAX_MARKUP_BYTES:
+        raise InputError(TOO_LONG)
+
+    try:
+        document = docx.Document(io.BytesIO(data))
+        levels = {style.style_id: _level(style.name or "") for style in document.styles}
+        for part in document.iter_inner_content():
+            if isinstance(part, Table):
+                # A merged cell is given once for each column that it spans.
+                header, *rows = [[cell.text.strip() for cell in row.cells] for row in part.rows] or [[]]
+                yield from rows_of(header, rows)
+            else:
+                yield from (Block(line, levels.get(part._p.style, 0)) for line in part.text.splitlines())
+    except Exception as error:  # the library names no errors of its own for a damaged file
+        raise InputError("The file is damaged, or is not a Word document.") from error
+
+
+def _level(style: str) -> int:
+    heading = re.fullmatch(r"heading (\d)|title", style, re.IGNORECASE)
+    return int(heading[1] or 0) + 1 if heading else 0
+
+
+def _pdf(data: bytes) -> Iterator[Block]:
+    from pypdf import PdfReader
+
+    try:
+        pages = PdfReader(io.BytesIO(data)).pages
+        texts = [page.extract_text() for page in pages] if len(pages) <= MAX_PAGES else None
+    except Exception as error:  # a damaged file raises errors of every kind
+        raise InputError("The file is damaged, has a password, or is not a PDF.") from error
+
+    if texts is None:
+        raise InputError(f"A report has at most {MAX_PAGES} pages. Split it.")
+    _check_length(sum(map(len, texts)))
+    return unwrapped("\n".join(text.strip() for text in texts))
+
+
+def _table(data: bytes, name: str) -> Iterator[Block]:
+    first = read_cells(data, name)
+    for cells in (first, *(read_cells(data, name, sheet=sheet) for sheet in first.sheets if sheet != first.sheet)):
+        if cells.overfull:
+            raise InputError(f"Line {cells.overfull} has more cells than the header. Put its text in quotes.")
+        if len(cells.rows) > MAX_SENTENCES:
+            raise InputError(TOO_LONG)
+        yield from rows_of(cells.columns, [[as_text(cell) for cell in row] for row in cells.rows])
+
+
+READERS = {".txt": _text, "": _text, ".md": _markdown, ".markdown": _markdown, ".docx": _word, ".pdf": _pdf}
+SUFFIXES = tuple(filter(None, (*READERS, *TABLES)))

@@ -1,0 +1,110 @@
+"""Changes a project's thesaurus."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from typing import IO, Any
+
+from django.db import transaction
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+from rest_framework.exceptions import ValidationError
+
+from retrieval.phrases import key_of
+from retrieval.reports.glossaries import read_glossary
+from workbench.errors import Refusal, describe
+from workbench.inputs import validated
+from workbench.projects.access import require
+from workbench.projects.models import Project, Role
+from workbench.thesaurus.models import Edition, Entry
+from workbench.thesaurus.serializers import MAX_SYNONYMS, EntryInput
+
+MAX_ENTRIES = 20_000
+MAX_BYTES = 16 * 2**20
+TOO_MANY = f"A thesaurus holds at most {MAX_ENTRIES:,} terms."
+
+
+@dataclass(frozen=True)
+class Added:
+    added: int
+    extended: int
+
+
+def add_entries(project: Project, given: Sequence[dict[str, Any]]) -> Added:
+    """A term that is there already gains the new synonyms, and loses none."""
+    with _changing(project.id):
+        entries = {entry.key: entry for entry in project.entries.all()}
+        before = {key: entry.plain for key, entry in entries.items()}
+        for fields in given:
+            key = key_of(fields["term"])
+            entry = entries.setdefault(key, Entry(project=project, term=fields["term"], key=key))
+            entry.synonyms = _distinct(entry.term, [*entry.synonyms, *fields["synonyms"]])
+            entry.circumstances = fields["circumstances"] or entry.circumstances
+        if len(entries) > MAX_ENTRIES:
+            raise Refusal(TOO_MANY)
+
+        extended = [entries[key] for key, plain in before.items() if entries[key].plain != plain]
+        Entry.objects.bulk_update(extended, ["synonyms", "circumstances"], batch_size=200)
+        Entry.objects.bulk_create(entry for key, entry in entries.items() if key not in before)
+    return Added(len(entries) - len(before), len(extended))
+
+
+def import_entries(project: Project, *, file: IO[bytes]) -> Added:
+    return add_entries(project, read_entries(file))
+
+
+def read_entries(file: IO[bytes]) -> list[dict[str, Any]]:
+    data = file.read(MAX_BYTES + 1)
+    if len(data) > MAX_BYTES:
+        raise Refusal(f"A thesaurus's file is at most {MAX_BYTES >> 20} MB.")
+
+    entries = []
+    for line, entry in read_glossary(data, file.name):
+        try:
+            entries.append(validated(EntryInput, asdict(entry)))
+        except ValidationError as error:
+            raise Refusal(f"Line {line}, {describe(error)}") from None
+        if len(entries) > MAX_ENTRIES:
+            raise Refusal(TOO_MANY)
+    return entries
+
+
+def change_entry(entry: Entry, *, term: str, synonyms: list[str], circumstances: str) -> None:
+    with _changing(entry.project_id):
+        if Entry.objects.filter(project_id=entry.project_id, key=key_of(term)).exclude(id=entry.id).exists():
+            raise Refusal(f"The term {term} has an entry already.")
+
+        entry.term, entry.key = term, key_of(term)
+        entry.synonyms, entry.circumstances = _distinct(term, synonyms), circumstances
+        entry.save()
+
+
+def remove_entry(entry: Entry) -> None:
+    with _changing(entry.project_id):
+        entry.delete()
+
+
+def entry_for(request: HttpRequest, entry_id: int) -> Entry:
+    entry = get_object_or_404(Entry.objects.select_related("project"), id=entry_id)
+    require(request, entry.project_id, Role.EXPERT)
+    return entry
+
+
+@contextmanager
+def _changing(project_id: int) -> Iterator[None]:
+    """The revision is a time. A count would repeat itself in a database that was restored."""
+    with transaction.atomic():
+        edition, _ = Edition.objects.select_for_update().get_or_create(project_id=project_id)
+        yield
+        edition.revision = max(time.time_ns(), edition.revision + 1)
+        edition.save()
+
+
+def _distinct(term: str, synonyms: Sequence[str]) -> list[str]:
+    first_spellings: dict[str, str] = {}
+    for word in (term, *synonyms):
+        first_spellings.setdefault(key_of(word), word)
+    if len(first_spellings) > MAX_SYNONYMS + 1:
+        raise Refusal(f"The term {term} would have more than {MAX_SYNONYMS} synonyms.")
+    return list(first_spellings.values())[1:]

@@ -104,7 +104,9 @@ def _denies_its_subject(after: list[Part]) -> bool:
 def _was_found_after_all(before: list[Part]) -> bool:
     """In "a check for pests found aphids" the doubt has ended. In "may show rust" it has not."""
     since = before[len(before) - before[::-1].index(Part.MAYBE) :]
-    return Part.SEEING in since and bool(set(since[: since.index(Part.SEEING)]) & {Part.SIGN, Part.THING, Part.CONDITION})
+    return Part.SEEING in since and bool(
+        set(since[: since.index(Part.SEEING)]) & {Part.SIGN, Part.THING, Part.CONDITION}
+    )
 
 
 def _is_foretold(after: list[Part]) -> bool:

@@ -56,96 +56,108 @@ AGO = {
 }
 DAYS_IN = {r"days?|天|日": 1, r"weeks?|周|星期|礼拜": 7, r"fortnight|半个?月": 14, r"months?|月": 30}
 
-PIECES = {
-    "YEAR": r"(?P<year>(?:19|20)\d\d)(?!\d)",
-    "MONTH": rf"(?P<month>{MONTH_NAME})(?:(?<![a-z]{{5}})\.)?",
-    "DAY": rf"(?P<day>\d\d?(?:st|nd|rd|th)?(?!\d|[.:,]\d(?!\d\d\d))|{ORDINAL})",
-    "PART": f"(?P<part>{'|'.join(PARTS_OF_A_MONTH)})",
-    "WEEKDAY": r"(?P<weekday>(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?-i:Mon|Tues?|Weds?|Thur?s?|Fri|Sat)|weekend)",
-    "COUNT": rf"(?P<count>\d{{1,3}}|{CARDINAL}|{CHINESE}|an?(?= )|couple)",
-    "LENGTH": f"(?P<length>{'|'.join(DAYS_IN)})",
-    "UNIT": UNIT,
-    **{name.upper(): f"(?P<{name}>{'|'.join(words)})" for name, words in AGO.items()},
-}
-PIECES["OF_YEAR"] = (
-    r"(?:,? ?(?:of )?{YEAR}(?!{UNIT})| ?['’](?P<short_year>\d\d)(?!\d)|,? (?:of )?{YEARS_AGO})?".format(**PIECES)
-)
-PIECES["年"] = r"(?:(?P<year>(?:19|20)?\d\d|二[〇零○][〇零○一二三四五六七八九]{{2}}) ?年|{YEARS_AGO})".format(**PIECES)
-PIECES["月"] = r"(?:(?P<month>1[0-2]|0?[1-9]|十[一二]?|[一二三四五六七八九元]) ?月|{MONTHS_AGO})份?".format(**PIECES)
-PIECES["日"] = rf"(?P<day>\d\d?(?!\d)|{CHINESE})"
-PIECES["周几"] = r"(?P<weekday>[一二三四五六日天末]|[1-7](?![\d号月]))"
 
-CHINESE_TEXT = f"{BLANK}*,?[^ -~{BLANK}]"
-LEADS_TO_A_DATE = (
-    "(?:"
-    + "|".join(rf"(?<=\b{word}[ -])" for word in "in on of from since to by until till and during through".split())  # noqa: SIM905
-    + r"|(?<=between )|(?<=throughout )|(?<=before )|(?<=after )|(?<=dated )|(?<=date: )|(?<=日期:)|(?<=日期: )|(?<=[自从于]))"
-)
-FORMS: list[tuple[str, dict[str, Any]]] = [
-    (r"{YEAR}(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)(?!\d)(?:[t ]\d\d:[\d:]+z?|[日号])?", {}),
-    (r"(?P<year>20\d\d)(?P<month>0[1-9]|1[0-2])(?P<day>[0-3]\d)(?!\d)", {}),
-    (r"{YEAR}[-/](?P<month>0[1-9]|1[0-2])(?![\d-])", {}),
-    (r"(?P<month>\d\d?)/{YEAR}", {}),
-    (r"(?P<one>\d\d?)(?P<mark>[-/.])(?P<two>\d\d?)(?P=mark){YEAR}", {}),
-    (r"(?P<one>\d\d?)/(?P<two>\d\d?)/(?P<short_year>\d\d)(?![\d/])", {}),
-    (r"(?P<one>\d\d)(?P<mark>[-.])(?P<two>\d\d)(?P=mark)(?P<short_year>\d\d)(?!\d|[-.]\d)", {}),
-    # Without a year, these could be fractions or scores.
-    (
-        rf"(?:^|{LEADS_TO_A_DATE}|(?<=\()|(?=0\d|\d\d?/0))(?<!of )(?P<one>\d\d?)/(?P<two>\d\d?)(?![\d/]| of |{{UNIT}}|的)",
-        {},
-    ),
-    (r"(?P<one>\d\d?)/(?P<two>\d\d?)(?![\d/])", {"needs_partner": True}),
-    (rf"(?:^|(?<=[自从于{BLANK}]))(?P<month>\d\d?)\.(?P<day>\d\d?)(?!{{UNIT}})(?=[ ,:]*{CHINESE_TEXT}|[-~]\d\d?\.\d)", {}),
-    (r"(?P<month>\d\d?)[./](?P<day>\d\d?)[日号]", {}),
-    (r"(?P<month>\d\d?)\.(?P<day>\d\d?)(?!\d|{UNIT})", {"needs_partner": True}),
-    # English
-    (r"(?:the )?{DAY}(?: of |[ -]?){MONTH}(?! be\b| have\b){OF_YEAR}", {}),
-    (r"{DAY}-{MONTH}-(?:{YEAR}|(?P<short_year>\d\d)(?!\d|-[a-z]))", {}),
-    (r"(?<!\bin ){MONTH} ?(?:the )?{DAY}(?![a-z]|{UNIT}){OF_YEAR}", {}),
-    (r"(?:the )?{PART}(?: part)?(?: of | in |[ -]*)(?:{MONTH}{OF_YEAR}|{MONTHS_AGO})", {}),
-    (r"(?:the )?{PART} (?:of|in) the month", {}),
-    (r"(?:the )?{DAY} (?:of )?{MONTHS_AGO}", {}),
-    (rf"(?:{LEADS_TO_A_DATE}|(?!ma[yr])(?=[a-z]{{{{4}}}})|(?=[a-z.]+,? (?:19|20)\d\d)){{MONTH}}{{OF_YEAR}}", {}),
-    (r"(?<=.)(?-i:(?=Ma[yr]))(?P<month>may|march)(?![a-z]){OF_YEAR}", {}),
-    (r"{MONTH}{OF_YEAR}", {"needs_partner": True}),
-    (r"last {MONTH}(?! ?\d)", {"before_today": True}),
-    (r"(?:(?<=\bon )|(?<=since )|(?<=from )|(?<=between ))the (?P<day>\d\d?(?:st|nd|rd|th))(?! (?:row|leaf|floor|day|week|visit|plot|field))", {}),
-    (r"(?:the )?{DAY}(?![a-z]|{UNIT}){OF_YEAR}", {"needs_partner": True}),
-    (r"(?:the )?{PART}(?![a-z])", {"needs_partner": True}),
-    (r"(?:(?<=\bin )|(?<=since )|(?<=during )|(?<=before )|(?<=after )){YEAR}(?!{UNIT})", {}),
-    (r"(?:(?<!the )(?:{WEEKS_AGO}|{MONTHS_AGO})|{DAYS_AGO}|{YEARS_AGO})(?![a-z])", {}),
-    (r"(?:the )?(?:(?:past|last|previous) (?:{COUNT} (?:of )?)|past |(?<=the )last |(?=last f)last ){LENGTH}(?![a-z])", {}),
-    (r"{COUNT} (?:of )?{LENGTH} (?P<ago>ago|back)", {}),
-    (r"(?<!next ){WEEKDAY}(?![a-z])(?:,? (?:of )?{WEEKS_AGO})?", {}),
-    (r"{WEEKS_AGO},? (?:on )?{WEEKDAY}(?![a-z])", {}),
-    (r"(?:last|this past) {WEEKDAY}(?![a-z])", {"before_today": True}),
-    # Chinese
-    (r"(?:{年} ?)?{月} ?(?:的?{PART}|{日} ?(?:[日号]|(?=[-~—–至到、])))?", {}),
-    (rf"(?:{{年}} ?)?{{月}}(?P<day>\d\d?)(?![\d.]|{{UNIT}})(?=[^!-+\--~]|$)", {}),
-    (r"(?:(?P<year>(?:19|20)\d\d)年)(?![代生])", {}),
-    (r"(?<![第\d]){日} ?(?:日|号(?![线井楼机门桥闸渠船]))(?![内后前龄均])", {}),
-    (r"{年}?(?P<month>\d\d?|[一二三四五六七八九十])(?=[-~—–至到、])", {"needs_partner": True}),
-    (r"(?:月(?=[初中底末])|(?=[上中下]+旬|[上下]半月)){PART}", {}),
-    (r"(?:{WEEKS_AGO}的?(?:周|星期)?|(?<![下每一两])(?:周|星期|礼拜)){周几}(?![号周直些]|天)", {}),
-    (r"(?:最近|(?<![附靠将接])近|过去的?|这(?=[两三几])) ?(?:{COUNT} ?个?|(?=半)){LENGTH}(?:以?来|内)?", {}),
-    (r"{COUNT} ?个?{LENGTH}[以之]?(?P<ago>前)(?!后)", {}),
+def _after(words: str) -> str:
+    """A look-behind has one length, so each word needs its own."""
+    return "(?:" + "|".join(rf"(?<=\b{word}[ -])" for word in words.split()) + ")"
+
+
+# The pieces that forms are made of. Each may use those above it.
+PIECES = {
+    "UNIT": UNIT,
+    "LED_IN": _after("in on of from since to by until till and during through between throughout before after dated"),
+    "LABELLED": "(?:(?<=date: )|(?<=日期:)|(?<=日期: )|(?<=[自从于]))",
+    "MONTH": rf"(?P<month>{MONTH_NAME})(?:(?<![a-z][a-z][a-z][a-z][a-z])\.)?",
+    "YEAR": r"(?P<year>(?:19|20)\d\d)(?!\d)",
+    "DAY": rf"(?P<day>\d\d?(?:st|nd|rd|th)?(?!\d|[.:,]\d(?!\d\d\d))|{ORDINAL})",
+    "PAIR": r"(?P<one>\d\d?)/(?P<two>\d\d?)(?![\d/])",
+    "PART": f"(?P<part>{'|'.join(PARTS_OF_A_MONTH)})",
+    "WEEKDAY": r"(?P<weekday>(?:mon|tues|wednes|thurs|fri|satur|sun)day|weekend|(?-i:Mon|Tues?|Wed|Thur?s?|Fri|Sat))",
+    "COUNT": rf"(?P<count>\d\d?\d?|{CARDINAL}|{CHINESE}|an?(?= )|couple)",
+    "LENGTH": f"(?P<length>{'|'.join(DAYS_IN)})",
+    **{name.upper(): f"(?P<{name}>{'|'.join(words)})" for name, words in AGO.items()},
+    "OF_YEAR": r"(?:,? ?(?:of )?{YEAR}(?!{UNIT})| ?['’](?P<short_year>\d\d)(?!\d)|,? (?:of )?{YEARS_AGO})?",
+    "年": r"(?:(?P<year>(?:19|20)?\d\d|二[〇零○][〇零○一二三四五六七八九]{{2}}) ?年|{YEARS_AGO})",
+    "月": r"(?:(?P<month>1[0-2]|0?[1-9]|十[一二]?|[一二三四五六七八九元]) ?月|{MONTHS_AGO})份?",
+    "日": rf"(?P<day>\d\d?(?!\d)|{CHINESE})",
+    "周几": r"(?P<weekday>[一二三四五六日天末]|[1-7](?![\d号月]))",
+    "至": "[-~—–至到、]",
+    "中文": f"{BLANK}*,?[^ -~{BLANK}]",
+}
+IN_FIGURES = [
+    r"{YEAR}(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)(?!\d)(?:[t ]\d\d:[\d:]+z?|[日号])?",  # 2024-07-15
+    r"(?P<year>20\d\d)(?P<month>0[1-9]|1[0-2])(?P<day>[0-3]\d)(?!\d)",  # 20240715
+    r"{YEAR}[-/](?P<month>0[1-9]|1[0-2])(?![\d-])",  # 2024-07
+    r"(?P<month>\d\d?)/{YEAR}",  # 07/2024
+    r"(?P<one>\d\d?)(?P<mark>[-/.])(?P<two>\d\d?)(?P=mark){YEAR}",  # 15.7.2024
+    r"(?P<one>\d\d?)/(?P<two>\d\d?)/(?P<short_year>\d\d)(?![\d/])",  # 7/15/24
+    r"(?P<one>\d\d)(?P<mark>[-.])(?P<two>\d\d)(?P=mark)(?P<short_year>\d\d)(?!\d|[-.]\d)",  # 15.07.24
+    # With no year, 7/15 and 7.15 are dates only where a fraction or a score would not stand.
+    r"(?:^|{LED_IN}|{LABELLED}|(?<=\()|(?=0\d|\d\d?/0))(?<!of ){PAIR}(?! of |{UNIT}|的)",
+    rf"(?:^|(?<=[自从于{BLANK}]))" r"(?P<month>\d\d?)\.(?P<day>\d\d?)(?!{UNIT})(?=[ ,:]*{中文}|[-~]\d\d?\.\d)",
+    r"(?P<month>\d\d?)[./](?P<day>\d\d?)[日号]",
+]
+IN_ENGLISH = [
+    r"(?:the )?{DAY}(?: of |[ -]?){MONTH}(?! be\b| have\b){OF_YEAR}",  # the 15th of July
+    r"{DAY}-{MONTH}-(?:{YEAR}|(?P<short_year>\d\d)(?!\d|-[a-z]))",  # 15-Jul-24
+    r"(?<!\bin ){MONTH} ?(?:the )?{DAY}(?![a-z]|{UNIT}){OF_YEAR}",  # July 15
+    r"(?:the )?{PART}(?: part)?(?: of | in |[ -]*)(?:{MONTH}{OF_YEAR}|{MONTHS_AGO})",  # mid-July
+    r"(?:the )?{PART} (?:of|in) the month",
+    r"(?:the )?{DAY} (?:of )?{MONTHS_AGO}",  # the 3rd of last month
+    # May, March and the short names are also other words.
+    r"(?:{LED_IN}|{LABELLED}|(?!ma[yr])(?=[a-z]{{4}})|(?=[a-z.]+,? (?:19|20)\d\d)){MONTH}{OF_YEAR}",
+    r"(?<=.)(?-i:(?=Ma[yr]))(?P<month>may|march)(?![a-z]){OF_YEAR}",
+    _after("on since from between") + r"the (?P<day>\d\d?(?:st|nd|rd|th))(?! (?:row|leaf|day|week|visit|plot|field))",
+    _after("in since during before after") + "{YEAR}(?!{UNIT})",
+    r"(?:(?<!the )(?:{WEEKS_AGO}|{MONTHS_AGO})|{DAYS_AGO}|{YEARS_AGO})(?![a-z])",  # yesterday, last week
+    r"(?:the )?(?:(?:past|last|previous) {COUNT} (?:of )?|past |(?<=the )last |(?=last f)last ){LENGTH}(?![a-z])",
+    r"{COUNT} (?:of )?{LENGTH} (?P<ago>ago|back)",
+    r"(?<!next ){WEEKDAY}(?![a-z])(?:,? (?:of )?{WEEKS_AGO})?",  # Tuesday of last week
+    r"{WEEKS_AGO},? (?:on )?{WEEKDAY}(?![a-z])",
+    r"(?P<before_today>last|this past) (?:{MONTH}(?! ?\d)|{WEEKDAY}(?![a-z]))",
+]
+IN_CHINESE = [
+    r"(?:{年} ?)?{月} ?(?:的?{PART}|{日} ?(?:[日号]|(?={至})))?",  # 7月中旬, 七月十五日
+    r"(?:{年} ?)?{月}(?P<day>\d\d?)(?![\d.]|{UNIT})(?=[^!-+\--~]|$)",  # 7月15
+    r"(?P<year>(?:19|20)\d\d)年(?![代生])",
+    r"(?<![第\d]){日} ?(?:日|号(?![线井楼机门桥闸渠船]))(?![内后前龄均])",  # 15日
+    r"(?:月(?=[初中底末])|(?=[上中下]+旬|[上下]半月)){PART}",  # 月底
+    r"(?:{WEEKS_AGO}的?(?:周|星期)?|(?<![下每一两])(?:周|星期|礼拜)){周几}(?![号周直些天])",  # 上周二
+    r"(?:最近|(?<![附靠将接])近|过去的?|这(?=[两三几])) ?(?:{COUNT} ?个?|(?=半)){LENGTH}(?:以?来|内)?",  # 近十天
+    r"{COUNT} ?个?{LENGTH}[以之]?(?P<ago>前)(?!后)",  # 三天前
+]
+# These are dates only as one end of a range: the 3 of "3 to 5 July", the 5 of 5至6月.
+ENDS_OF_RANGES = [
+    r"{PAIR}",
+    r"(?P<month>\d\d?)\.(?P<day>\d\d?)(?!\d|{UNIT})",
+    r"{MONTH}{OF_YEAR}",
+    r"(?:the )?{DAY}(?![a-z]|{UNIT}){OF_YEAR}",
+    r"(?:the )?{PART}(?![a-z])",
+    r"{年}?(?P<month>\d\d?|[一二三四五六七八九十])(?={至}(?:\d\d?|[一二三四五六七八九十]+)月)",
 ]
 STARTS_A_WORD = r"(?:(?=[^ -~])|(?<![a-z\d])(?<!\d[./:]))"
 
 
 def periods_in(text: str) -> Iterator[Found[Period]]:
     """Every reading of every form. They overlap."""
-    for form, fixed in _compiled():
+    for form, needs_partner in _compiled():
         for match in form.finditer(text):
             said = {name: words for name, words in match.groupdict().items() if words}
-            period = replace(_period(said, is_chinese=has_chinese(text)), **fixed)
+            period = replace(_period(said, is_chinese=has_chinese(text)), needs_partner=needs_partner)
             if (period.month or 1) <= 12 and max(period.days or (1,)) <= LAST and period.month != 0:
                 yield Found(match.start(), match.end(), period)
 
 
 @cache
-def _compiled() -> list[tuple[re.Pattern[str], dict[str, Any]]]:
-    return [(re.compile(f"{STARTS_A_WORD}(?:{form.format(**PIECES)})", re.IGNORECASE), fixed) for form, fixed in FORMS]
+def _compiled() -> list[tuple[re.Pattern[str], bool]]:
+    """Not at import, which every command would pay for."""
+    pieces: dict[str, str] = {}
+    for name, piece in PIECES.items():
+        pieces[name] = piece.format(**pieces)
+    return [
+        (re.compile(f"{STARTS_A_WORD}(?:{form.format(**pieces)})", re.IGNORECASE), form in ENDS_OF_RANGES)
+        for form in (*IN_FIGURES, *IN_ENGLISH, *IN_CHINESE, *ENDS_OF_RANGES)
+    ]
 
 
 def _period(said: dict[str, str], *, is_chinese: bool) -> Period:
@@ -169,7 +181,7 @@ def _period(said: dict[str, str], *, is_chinese: bool) -> Period:
         month, day = (two, one) if one > 12 else (one, two)
         is_open = day <= 12 and day != month and not (is_chinese and "year" not in fields)
         fields |= {"month": month, "days": (day, day), "either_order": is_open}
-    return Period(**fields)
+    return Period(**fields, before_today="before_today" in said)
 
 
 def _weekdays(word: str) -> tuple[int, int]:

@@ -87,7 +87,10 @@ def _word(data: bytes) -> Iterator[Block]:
 
     with opened_zip(data) as archive:
         sizes = [(member.file_size, "/media/" in member.filename) for member in archive.infolist()]
-    if sum(size for size, _ in sizes) > 2 * MAX_BYTES or sum(size for size, media in sizes if not media) > MAX_MARKUP_BYTES:
+    if (
+        sum(size for size, _ in sizes) > 2 * MAX_BYTES
+        or sum(size for size, media in sizes if not media) > MAX_MARKUP_BYTES
+    ):
         raise InputError(TOO_LONG)
 
     try:

@@ -16,15 +16,15 @@ ABBREVIATIONS = "no nos mr mrs ms dr st mt approx ca vs e.g i.e sp spp var cv fl
 SENTENCE_END = re.compile(
     r"(?<=[。！？])(?![”」）。！？])|(?<=[.!?])(?<!\b[A-Z]\.[A-Z]\.) (?![a-z])|(?<=[.!?][\"”)]) (?=[A-Z])"
 )
-ABBREVIATED = re.compile(
-    rf"\b(?:{'|'.join(map(re.escape, ABBREVIATIONS.split()))}|sept|oct|nov|dec)\.$", re.IGNORECASE
-)
+ABBREVIATED = re.compile(rf"\b(?:{'|'.join(map(re.escape, ABBREVIATIONS.split()))}|sept|oct|nov|dec)\.$", re.IGNORECASE)
 BULLET = re.compile(
     r"(?:[-*•·●▪–] ?|\d\d?[.)] |[(（][\d一二三四五六七八九十]{1,2}[)）] ?|[①-⑳]|"
     r"(?:\d\d?[.、．](?!\d)|[一二三四五六七八九十]{1,2}、(?![一二三四五六七八九十]+[号、月区]))) ?"
 )
 LABELLED = re.compile(r"[^:：.,。，]{1,20}[:：]")
-DATE_LABEL = r"(?:(?:report|visit|survey|inspection|scouting) )?date[d]?|written|(?:报告|填报|调查|巡查|巡田)?(?:日期|时间)"
+DATE_LABEL = (
+    r"(?:(?:report|visit|survey|inspection|scouting) )?date[d]?|written|(?:报告|填报|调查|巡查|巡田)?(?:日期|时间)"
+)
 LEADS_ON = (Part.PLACING, Part.AND, Part.OR, Part.BUT, Part.WITHOUT)
 NARROWEST_PAGE = 40  # columns
 FULL_LINE = 0.8  # of the widest

@@ -44,7 +44,7 @@ def _sought(reading: Reading, reader: Reader) -> str:
 
 
 def things_sought(text: str, keys: Iterable[str], reader: Reader) -> list[str]:
-    """Those of the things' keys that a search is for. One for rust is for leaf rust too, and one for "no rust" is not."""
+    """The keys of the things that a search is for. One for rust is for leaf rust too, and one for "no rust" is not."""
     reading, thesaurus = reader.read(text, Clock()), reader.thesaurus
     unwanted = [key_of(word) for thing in reading.things(seen=False) for word in thesaurus.synonyms(thing)]
     named = [*reading.things(seen=True), *(entry.term for entry in thesaurus.entries_in(text))]

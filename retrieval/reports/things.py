@@ -81,7 +81,9 @@ def _is_seen(before: Sequence[Word], after: Sequence[Word], text: str) -> bool:
     following = [word.meaning for word in after[verb + 1 :] if word.meaning not in BETWEEN_VERB_AND_OBJECT]
     has_object = bool(following) and following[0] in {*IN_A_NAME, Part.NOT, Part.SEEING}
     is_passive = any(word.meaning is Part.BEING for word in after[:verb])
-    is_next = all(word.meaning in {Part.BEING, Part.NOT, Part.PLACING, *BETWEEN_VERB_AND_OBJECT} for word in after[:verb])
+    is_next = all(
+        word.meaning in {Part.BEING, Part.NOT, Part.PLACING, *BETWEEN_VERB_AND_OBJECT} for word in after[:verb]
+    )
     ends_on_verb = not any(word.meaning in IN_A_NAME for word in after[verb:]) or following[:1] == [Part.PLACING]
     return is_next and not has_object and (is_passive or ends_on_verb)
 

@@ -15,6 +15,7 @@ import faiss
 import numpy as np
 from PIL import Image
 
+from retrieval.errors import InputError
 from retrieval.imagery.tiling import Window
 from retrieval.index import SAMPLE_SIZE
 from retrieval.scoring import LEAST_SPREAD, standing
@@ -57,9 +58,17 @@ class Scale:
 
 
 WHOLE = Box(0, 0, 1, 1)
-WINDOWS = Scale("windows", tuple(Box(left, top, 0.5, 0.5) for top in (0, 0.25, 0.5) for left in (0, 0.25, 0.5)), 0.25)
+WINDOWS = Scale("windows", tuple(Box(left, top, 0.5, 0.5) for top in (0, 0.25, 0.5) for left in (0, 0.25, 0.5)), 0.05)
 CONTEXT = Scale("context", (Box(-0.5, -0.5, 2, 2),), 0.5)
 SCALES = {scale.name: scale for scale in (WINDOWS, CONTEXT)}
+
+
+def known_box(numbers: Sequence[float]) -> Box:
+    """A box that a result can have. It may have come back in a URL, and any other could be of any size."""
+    for box in (WHOLE, *WINDOWS.boxes, *CONTEXT.boxes):
+        if box == tuple(numbers):
+            return box
+    raise InputError("No scale has that box.")
 
 
 def is_blank(image: Image.Image) -> bool:

@@ -101,6 +101,7 @@ def _write_expected(family, out, model, processor, tokenizer):
         images=stock.image_embeds.numpy(),
         texts=stock.text_embeds.numpy(),
         half_images=half.encode_pixels([half.pixels(image) for image in images]),
+        half_patches=half.encode_patches(half.pixels(images[0])),
         half_texts=np.stack([half.encode_prompt(text) for text in TEXTS]),
     )
 

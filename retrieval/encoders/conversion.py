@@ -17,7 +17,7 @@ from transformers import AutoTokenizer
 
 from retrieval.encoders.inputs import InputSpec
 from retrieval.encoders.quiet_openvino import openvino
-from retrieval.encoders.towers import ImageTower, TextTower, load_model, load_processor
+from retrieval.encoders.towers import ImageAndPatches, ImageTower, TextTower, load_model, load_processor
 
 
 def convert(checkpoint: Path, out: Path, device: str) -> None:
@@ -31,7 +31,7 @@ def convert(checkpoint: Path, out: Path, device: str) -> None:
         return
 
     pixels = torch.zeros((1, spec.side, spec.side, 3), dtype=torch.uint8)
-    _save(ImageTower(model, processor), [pixels], out / "image.xml")
+    _save(ImageAndPatches(ImageTower(model, processor)), [pixels], out / "image.xml")
 
     text = TextTower(model)
     ids = torch.full((1, spec.text_length), spec.padding_token)

@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 from functools import cache, cached_property
+from math import isqrt
 from pathlib import Path
 from typing import Protocol
 
@@ -15,12 +16,12 @@ from filelock import FileLock
 from PIL import Image
 
 from retrieval.encoders.checkpoints import Checkpoint, cache_folder
-from retrieval.encoders.inputs import InputSpec, TextReader
+from retrieval.encoders.inputs import Edges, InputSpec, TextReader
 from retrieval.encoders.prompts import EMPTY_PROMPT_SHARE, prompts_for
 from retrieval.errors import InputError
 from retrieval.vectors import normalise
 
-CONVERSION_FORMAT = 1  # raise it when conversion.py writes something else
+CONVERSION_FORMAT = 2  # raise it when conversion.py writes something else
 
 _loading = threading.Lock()
 
@@ -30,6 +31,8 @@ class Backend(Protocol):
     def batch_size(self) -> int: ...
 
     def run_images(self, pixels: np.ndarray) -> np.ndarray: ...
+
+    def run_patches(self, pixels: np.ndarray) -> np.ndarray: ...
 
     def run_text(self, ids: np.ndarray) -> np.ndarray: ...
 
@@ -67,6 +70,14 @@ class Encoder:
 
     def encode_pixels(self, pixels: list[np.ndarray]) -> np.ndarray:
         return normalise(self._backend.run_images(np.stack(pixels)))
+
+    def seen_part(self, size: tuple[int, int]) -> Edges:
+        return self._spec.seen_part(size)
+
+    def encode_patches(self, pixels: np.ndarray) -> np.ndarray:
+        """A vector for each patch of one image, of shape (down, across, dimensions)."""
+        vectors = normalise(self._backend.run_patches(pixels))
+        return vectors.reshape(isqrt(len(vectors)), -1, vectors.shape[-1])
 
     def encode_text(self, text: str) -> np.ndarray:
         """The vector to search by, for a text as a user types it."""

@@ -9,6 +9,8 @@ import numpy as np
 from PIL import Image
 from tokenizers import Tokenizer
 
+Edges = tuple[float, float, float, float]  # left, top, right and bottom, in pixels
+
 
 @dataclass(frozen=True)
 class InputSpec:
@@ -27,21 +29,18 @@ class InputSpec:
 
     def pixels(self, image: Image.Image) -> np.ndarray:
         """Bytes of shape (side, side, 3). Scaling and normalising are part of the image tower."""
-        square = (self.side, self.side)
-        if self.shortest_edge is None:
-            return np.asarray(image.resize(square, self.resample))
+        # Resize only the part that a crop keeps: a long strip would otherwise swell without bound.
+        return np.asarray(image.resize((self.side, self.side), self.resample, self.seen_part(image.size)))
 
-        # Resize only the part that the crop keeps: a long strip would otherwise swell without bound.
-        width, height = (int(self.shortest_edge * edge / min(image.size)) for edge in image.size)
+    def seen_part(self, size: tuple[int, int]) -> Edges:
+        """What the model sees of an image of this size."""
+        if self.shortest_edge is None:
+            return 0, 0, *size
+
+        width, height = (int(self.shortest_edge * edge / min(size)) for edge in size)
         left, top = max(0, width - self.side) // 2, max(0, height - self.side) // 2
         right, bottom = min(width, left + self.side), min(height, top + self.side)
-        box = (
-            left * image.width / width,
-            top * image.height / height,
-            right * image.width / width,
-            bottom * image.height / height,
-        )
-        return np.asarray(image.resize(square, self.resample, box))
+        return left * size[0] / width, top * size[1] / height, right * size[0] / width, bottom * size[1] / height
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ import numpy as np
 from retrieval.encoders.quiet_openvino import openvino
 
 IMAGES_PER_STREAM = 8
+VECTOR, PATCHES = 0, 1  # a tower's outputs
 
 
 class OpenVinoBackend:
@@ -18,6 +19,7 @@ class OpenVinoBackend:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._image_lock = threading.RLock()
+        self._patches_lock = threading.Lock()
         self._text_lock = threading.Lock()
 
     @property
@@ -38,6 +40,10 @@ class OpenVinoBackend:
             self._image_streams.wait_all()
         return np.stack([vectors[position] for position in range(len(pixels))])
 
+    def run_patches(self, pixels: np.ndarray) -> np.ndarray:
+        with self._patches_lock:
+            return self._patches_request.infer([pixels[None]])[0]
+
     def run_text(self, ids: np.ndarray) -> np.ndarray:
         rows = np.load(self._folder / "tokens.npy", mmap_mode="r")[ids]
         with self._text_lock:
@@ -45,13 +51,22 @@ class OpenVinoBackend:
 
     @cached_property
     def _image_streams(self) -> Any:
-        return openvino.AsyncInferQueue(self._compile("image.xml", "THROUGHPUT"))
+        return openvino.AsyncInferQueue(self._compile("image.xml", VECTOR, "THROUGHPUT"))
+
+    @cached_property
+    def _patches_request(self) -> Any:
+        return self._compile("image.xml", PATCHES, "LATENCY").create_infer_request()
 
     @cached_property
     def _text_request(self) -> Any:
-        return self._compile("text.xml", "LATENCY").create_infer_request()
+        return self._compile("text.xml", VECTOR, "LATENCY").create_infer_request()
 
-    def _compile(self, name: str, hint: str) -> Any:
+    def _compile(self, name: str, output: int, hint: str) -> Any:
+        """Only what leads to that output is run."""
+        core = openvino.Core()
+        tower = core.read_model(self._folder / name)
+        wanted = openvino.Model([tower.get_results()[output]], tower.get_parameters())
+
         # Threads pinned to cores could not step aside for the web server.
         settings = {"PERFORMANCE_HINT": hint, "ENABLE_CPU_PINNING": False}
-        return openvino.Core().compile_model(self._folder / name, "CPU", settings)
+        return core.compile_model(wanted, "CPU", settings)

@@ -25,6 +25,10 @@ class TorchBackend:
         return torch.cat([self._image(batch.to(self._device)) for batch in batches]).float().cpu().numpy()
 
     @torch.inference_mode()
+    def run_patches(self, pixels: np.ndarray) -> np.ndarray:
+        return self._image.patches(torch.tensor(pixels[None], device=self._device)).float().cpu().numpy()
+
+    @torch.inference_mode()
     def run_text(self, ids: np.ndarray) -> np.ndarray:
         tokens = torch.from_numpy(ids)[None]
         rows = self._text.token_table[tokens]

@@ -1,5 +1,6 @@
 """A checkpoint's two halves as plain torch modules. Both backends run these: one as they are, one converted."""
 
+from math import isqrt
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,8 @@ from transformers import AutoModel
 
 # Imported from its own module, since the top-level name asks for torchvision.
 from transformers.models.auto.image_processing_auto import AutoImageProcessor
+
+NEARBY_PATCHES = 1.0  # the standard deviation of a patch's neighbourhood
 
 
 def load_model(folder: Path, dtype: torch.dtype) -> Any:
@@ -29,28 +32,57 @@ class ImageTower(nn.Module):
         super().__init__()
         self.vision = model.vision_model
         self.projection = getattr(model, "visual_projection", nn.Identity())
-        self.takes_patches = model.config.model_type == "siglip2"
+        self.family = model.config.model_type
         self.patch_side = model.config.vision_config.patch_size
         self.mean = nn.Buffer(torch.tensor(processor.image_mean, dtype=model.dtype) * 255)
         self.spread = nn.Buffer(torch.tensor(processor.image_std, dtype=model.dtype) * 255)
+        self.nearby = nn.Buffer(_nearby(self.vision.embeddings.num_patches).to(model.dtype))
 
     def forward(self, pixels: torch.Tensor) -> torch.Tensor:
-        values = (pixels.to(self.mean.dtype) - self.mean) / self.spread
-        pooled = self._pool_patches(values) if self.takes_patches else self._pool_image(values)
-        return self.projection(pooled)
+        if self.family == "siglip2":
+            return self.vision.head(self._siglip_tokens(pixels))
+        return self.projection(self.vision(pixel_values=self._values(pixels).permute(0, 3, 1, 2)).pooler_output)
 
-    def _pool_image(self, values: torch.Tensor) -> torch.Tensor:
-        return self.vision(pixel_values=values.permute(0, 3, 1, 2)).pooler_output
+    def patches(self, pixels: torch.Tensor) -> torch.Tensor:
+        """For one image, a vector for each patch, row by row: the tower's output, were it to attend only near there."""
+        if self.family != "clip":
+            return self.vision.head((self.nearby @ self._siglip_tokens(pixels)[0])[:, None])
 
-    def _pool_patches(self, values: torch.Tensor) -> torch.Tensor:
-        """SigLIP 2's NaFlex variant, given the square grid that its position table was learned on."""
+        # CLIP has no head. Its last layer's values stand in, as in MaskCLIP (Zhou, Loy and Dai, 2022).
+        *layers, last = self.vision.encoder.layers
+        hidden = self.vision.pre_layrnorm(self.vision.embeddings(self._values(pixels).permute(0, 3, 1, 2)))
+        for layer in layers:
+            hidden = layer(hidden, None)
+        values = last.self_attn.v_proj(self.nearby @ last.layer_norm1(hidden)[0, 1:])
+        return self.projection(self.vision.post_layernorm(last.self_attn.out_proj(values)))
+
+    def _values(self, pixels: torch.Tensor) -> torch.Tensor:
+        return (pixels.to(self.mean.dtype) - self.mean) / self.spread
+
+    def _siglip_tokens(self, pixels: torch.Tensor) -> torch.Tensor:
+        values = self._values(pixels)
+        if self.family == "siglip":
+            return self.vision(pixel_values=values.permute(0, 3, 1, 2)).last_hidden_state
+
+        # SigLIP 2's NaFlex variant, given the square grid that its position table was learned on.
         embeddings, patch = self.vision.embeddings, self.patch_side
         across = embeddings.position_embedding_size
         patches = values.reshape(-1, across, patch, across, patch, 3).transpose(2, 3)
         tokens = embeddings.patch_embedding(patches.reshape(-1, across * across, patch * patch * 3))
 
         hidden = self.vision.encoder(inputs_embeds=tokens + embeddings.position_embedding.weight).last_hidden_state
-        return self.vision.head(self.vision.post_layernorm(hidden))
+        return self.vision.post_layernorm(hidden)
+
+
+class ImageAndPatches(nn.Module):
+    """Both uses of the image tower in one graph, so that its weights are stored once."""
+
+    def __init__(self, tower: ImageTower) -> None:
+        super().__init__()
+        self.tower = tower
+
+    def forward(self, pixels: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        return self.tower(pixels), self.tower.patches(pixels)
 
 
 class TextTower(nn.Module):
@@ -73,3 +105,10 @@ class _GivenRows(nn.Module):
 
     def forward(self, ids: torch.Tensor) -> torch.Tensor:
         return self.rows
+
+
+def _nearby(patches: int) -> torch.Tensor:
+    """For each patch of a square grid, Gaussian weights on all patches."""
+    steps = torch.arange(isqrt(patches), dtype=torch.float32)
+    places = torch.cartesian_prod(steps, steps)
+    return torch.softmax(-0.5 * (torch.cdist(places, places) / NEARBY_PATCHES) ** 2, dim=-1)

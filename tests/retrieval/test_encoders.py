@@ -18,7 +18,7 @@ from tests.tiny_models import TEXTS, sample_images
 
 
 def least_cosine(these, those):
-    return (these * those).sum(axis=1).min()
+    return (these * those).sum(axis=-1).min()
 
 
 @pytest.fixture(scope="module")
@@ -41,8 +41,12 @@ def test_both_backends_agree_with_stock_transformers(family, build_model, tmp_pa
     assert least_cosine(texts, expected["texts"]) > 0.999
     assert least_cosine(expected["half_images"], expected["images"]) > 0.999
     assert least_cosine(expected["half_texts"], expected["texts"]) > 0.999
+    patches = ours.encode_patches(ours.pixels(sample_images(family)[0]))
+    assert patches.shape == (4, 4, checkpoint.dimensions)
+    assert least_cosine(patches, expected["half_patches"]) > 0.999
     # The bar above means something only if different inputs fall short of it.
     assert images[0] @ images[1] < 0.999
+    assert patches[0, 0] @ patches[3, 3] < 0.999
     assert texts[0] @ texts[1] < 0.999
 
 

@@ -113,4 +113,4 @@ def check_unpacked(size: int) -> None:
 
 def check_sheet(sheet: str, sheets: Sequence[str]) -> None:
     if sheet and sheet not in sheets:
-        raise InputError(f"There is no sheet or layer {sheet!r}. The file has {', '.join(sheets) or 'none'}.")
+        raise InputError(f"There is no sheet or layer {sheet!r}. The file has {', '.join(sheets[:20]) or 'none'}.")

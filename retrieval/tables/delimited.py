@@ -24,13 +24,13 @@ def read_delimited(data: bytes) -> Cells:
     return find_table(_rows(text, separator), notes=notes, commas_separate=separator == ",")
 
 
-def _fit(sample: str, separator: str) -> tuple[bool, int, int]:
-    """Whether it splits most lines, how many it splits alike, and into how many cells."""
+def _fit(sample: str, separator: str) -> tuple[bool, float, int]:
+    """Whether it splits most rows, the share of them that it splits alike, and into how many cells."""
     rows = csv.reader(io.StringIO(sample, newline=None), delimiter=separator, skipinitialspace=True)
     widths = Counter(len(row) for row in islice(filter(None, rows), TOP_ROWS))
-    unsplit = widths.pop(1, 0)
+    total, unsplit = widths.total() or 1, widths.pop(1, 0)
     count, width = max(((count, width) for width, count in widths.items()), default=(0, 0))
-    return widths.total() > unsplit, count, width
+    return widths.total() > unsplit, count / total, width
 
 
 def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:

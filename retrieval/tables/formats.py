@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import PurePosixPath
 
 from retrieval.errors import InputError
-from retrieval.tables.cells import MAX_BYTES, Cells
+from retrieval.tables.cells import MAX_BYTES, Cells, check_sheet
 from retrieval.tables.delimited import read_delimited
 from retrieval.tables.json_tables import read_json
 from retrieval.tables.layers import SQLITE, read_geopackage, read_shapefile
@@ -35,6 +35,7 @@ def read_files(files: Mapping[str, bytes], *, sheet: str = "") -> Cells:
     else:
         raise InputError("Give one table at a time. Only a Shapefile's files go together.")
 
+    check_sheet(sheet, cells.sheets)
     if not cells.columns and not cells.rows and len(cells.sheets) < 2:
         raise InputError("The table is empty.")
     return cells

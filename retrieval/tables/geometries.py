@@ -2,6 +2,7 @@
 
 import json
 import re
+import struct
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,12 +16,18 @@ from shapely.errors import ShapelyError
 from shapely.geometry import shape
 
 from retrieval.errors import InputError
+from retrieval.imagery.fields import polygons_in
 
 LONGITUDE_LATITUDE = "EPSG:4326"
 EPSG = re.compile(r"(?:.{0,60}EPSG[:/][\d.]{0,9}[:/])?(?:EPSG:)?(\d{4,6})", re.IGNORECASE)
 # PROJ opens the grids and files that a projection's text names. Web Mercator's "@null" is no file.
 NAMES_A_FILE = re.compile(r"PARAMETERFILE|PROJ4_GRIDS|PROJ-based|(grids|init|file|model)\s*=(?!@null[ \"])", re.I)
-POLYGONS = (shapely.GeometryType.POLYGON, shapely.GeometryType.MULTIPOLYGON)
+# GEOS reads collections by recursion, and one that is nested deeply enough would end the process.
+PLAIN_WKT = re.compile(r"(MULTI)?(POINT|LINESTRING|POLYGON)[ ZM]*[\d\s.,()E+-]*", re.IGNORECASE)
+MOST_COLLECTIONS = 50
+POINT, LINE, POLYGON = 1, 2, 3
+POINT_BYTES = {0: 16, 1000: 24, 2000: 24, 3000: 32, 2**31: 24}  # by what is added to a type for height and measure
+WKB_TYPES = {added + kind: (kind, size) for added, size in POINT_BYTES.items() for kind in range(1, 8)}
 
 
 def named_crs(name: str) -> CRS:
@@ -57,20 +64,18 @@ def from_geojson(geometry: Any, line: int) -> Any:
 
 
 def from_wkb(blobs: Sequence[bytes | None]) -> list[Any]:
-    try:
-        return list(shapely.from_wkb(np.array(blobs, dtype=object), on_invalid="fix"))
-    except (ShapelyError, TypeError, NotImplementedError):
-        raise InputError("The file has geometries that are not plain points, lines or polygons.") from None
+    """None for each that is damaged, or is no point, line or polygon."""
+    safe = [blob if isinstance(blob, bytes) and _is_shallow(blob) else None for blob in blobs]
+    return list(shapely.from_wkb(np.array(safe, dtype=object), on_invalid="fix"))
 
 
 def from_text(text: str) -> Any:
     """From WKT or GeoJSON in a cell. None if it is neither."""
-    if text.upper().count("COLLECTION") > 1:  # GEOS reads nested ones by recursion, without a limit
-        return None
+    if PLAIN_WKT.fullmatch(text):
+        return shapely.from_wkt(text, on_invalid="fix")
     try:
-        read = shapely.from_geojson if text.startswith("{") else shapely.from_wkt
-        return read(text, on_invalid="ignore")
-    except NotImplementedError:  # a curve
+        return from_geojson(json.loads(text), 0)
+    except (InputError, ValueError, RecursionError):
         return None
 
 
@@ -80,8 +85,9 @@ def in_degrees(geometries: Sequence[Any], crs: CRS | None) -> np.ndarray:
     if crs is not None and crs != named_crs(LONGITUDE_LATITUDE):
         found = shapely.transform(found, lambda points: _projected(points, crs))
 
-    broken = ~shapely.is_valid(found) & is_on_earth(found)
-    found[broken] = shapely.make_valid(found[broken], method="structure", keep_collapsed=False)
+    is_untidy = ~shapely.is_valid(found) | (shapely.get_type_id(found) == shapely.GeometryType.GEOMETRYCOLLECTION)
+    for row in np.flatnonzero(is_untidy & is_polygon(found) & is_on_earth(found)):
+        found[row] = polygons_in(found[row])
     found[shapely.is_empty(found)] = None
     return found
 
@@ -94,7 +100,7 @@ def is_on_earth(geometries: np.ndarray) -> np.ndarray:
 
 
 def is_polygon(geometries: np.ndarray) -> np.ndarray:
-    return np.isin(shapely.get_type_id(geometries), POLYGONS)
+    return shapely.get_dimensions(geometries) == 2
 
 
 def _projected(points: np.ndarray, crs: CRS) -> np.ndarray:
@@ -102,3 +108,24 @@ def _projected(points: np.ndarray, crs: CRS) -> np.ndarray:
         return np.column_stack(warp.transform(crs, LONGITUDE_LATITUDE, *points.T)) if len(points) else points
     except (CPLE_BaseError, CRSError):
         raise InputError("The coordinates do not fit their projection. Give the right EPSG code.") from None
+
+
+def _is_shallow(wkb: bytes) -> bool:
+    """Whether it is plain points, lines and polygons, in few enough collections to be safe for GEOS."""
+    position, pending, collections = 0, 1, 0
+    try:
+        while pending and collections <= MOST_COLLECTIONS:
+            order = {0: ">", 1: "<"}[wkb[position]]
+            code, count = struct.unpack_from(f"{order}II", wkb, position + 1)
+            (kind, point_bytes), pending = WKB_TYPES[code], pending - 1
+            position += 5 if kind == POINT else 9
+            if kind in (POINT, LINE):
+                position += point_bytes * (count if kind == LINE else 1)
+            elif kind == POLYGON:
+                for _ in range(count):
+                    position += 4 + point_bytes * struct.unpack_from(f"{order}I", wkb, position)[0]
+            else:
+                pending, collections = pending + count, collections + 1
+    except (LookupError, struct.error):
+        return False
+    return not pending

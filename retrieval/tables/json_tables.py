@@ -3,10 +3,11 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from retrieval.errors import InputError
-from retrieval.tables.cells import Cells, check_size, from_objects
+from retrieval.tables.cells import MAX_ROWS, Cells, check_size, from_objects
 from retrieval.tables.decoding import decode
 from retrieval.tables.geometries import LONGITUDE_LATITUDE, from_geojson, named_crs
 
@@ -14,8 +15,15 @@ BETWEEN = re.compile(r"(?:[\s,\x1e]+|```\w*|//[^\n]*)*+")
 
 
 def read_json(data: bytes) -> Cells:
-    text, notes = decode(data)
-    values = list(_values(re.sub(r"\r\n?", "\n", text)))
+    try:
+        return _read(*decode(data))
+    except RecursionError:
+        raise InputError("The JSON is nested too deeply.") from None
+
+
+def _read(text: str, notes: tuple[str, ...]) -> Cells:
+    values = list(islice(_values(re.sub(r"\r\n?", "\n", text)), MAX_ROWS + 1))
+    check_size(len(values), 1)
     lines, objects = [line for line, _ in values], [value for _, value in values]
 
     crs = None
@@ -39,13 +47,12 @@ def _values(text: str) -> Iterator[tuple[int, Any]]:
     decoder, line, start, end = json.JSONDecoder(strict=False), 1, 0, 0
     while (position := BETWEEN.match(text, end).end()) < len(text):  # type: ignore[union-attr]
         line, start = line + text.count("\n", start, position), position
-        check_size(line // 2, 1)
         try:
             value, end = decoder.raw_decode(text, position)
         except json.JSONDecodeError as error:
             raise InputError(f"Line {error.lineno} is not valid JSON at column {error.colno}: {error.msg}.") from None
-        except (RecursionError, ValueError):
-            raise InputError(f"The JSON on line {line} is nested too deeply, or has an endless number.") from None
+        except ValueError:
+            raise InputError(f"The JSON on line {line} has a number with thousands of digits.") from None
         yield line, value
 
 

@@ -5,6 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from heapq import nsmallest
 from typing import NamedTuple
 
 EXTENSION = re.compile(r"\.(jpe?g|png|webp|tiff?|jp2)$")
@@ -62,7 +63,7 @@ def _assign(
     for name in [name for name in waiting if fits.get(name)]:
         rows, (file, *others) = waiting.pop(name), fits[name]
         if others:
-            matches.several |= dict.fromkeys(rows, [file.name, others[0].name])  # noqa: RUF024
+            matches.several |= dict.fromkeys(rows, nsmallest(2, (one.name for one in fits[name])))
         else:
             # Of north/a.jpg and south/a.jpg, neither can be told to be the project's a.jpg.
             contested |= {file.id} if is_loose and file.id in claims else set()

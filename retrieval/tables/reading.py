@@ -67,7 +67,7 @@ def read_table(cells: Cells, choices: Choices) -> Reading:
     try:
         _check(reading, cells, has_polygons=has_polygons)
         if is_settled:
-            crs = named_crs(choices.crs) if choices.crs else cells.crs
+            crs = named_crs(choices.crs) if choices.crs else None if reading.of(LONGITUDE) else cells.crs
             reading.rows = _rows(reading, cells.lines, _places(reading, cells.lines, geometries, crs))
     except InputError as error:
         reading.problem = str(error)
@@ -118,7 +118,10 @@ def _convert(reading: Reading, cells: Cells, choices: Choices) -> bool:
 
     dated = [(column, typed.date_meanings(column.source)) for column in used if column.type == DATE]
     counted = [
-        (column, (typed.number_meanings if column.role == VALUE else typed.degree_meanings)(column.source))
+        (
+            column,
+            (typed.number_meanings if column.role == VALUE or choices.crs else typed.degree_meanings)(column.source),
+        )
         for column in used
         if column.type == NUMBER
     ]
@@ -190,7 +193,7 @@ def _places(reading: Reading, lines: Sequence[int], geometries: Sequence[Any] | 
 
     places = in_degrees(geometries, crs)
     if (off := ~is_on_earth(places) & ~shapely.is_missing(places)).any():
-        x, y = shapely.get_coordinates(places[off][0])[0]
+        x, y = max(shapely.get_coordinates(places[off][0]), key=lambda point: not (abs(point) <= (180, 90)).all())
         raise InputError(
             f"Line {lines[off.argmax()]} lies at {x:.10g}, {y:.10g}, which is no longitude and latitude. "
             "Mend it, swap the two, or give the projection's EPSG code."

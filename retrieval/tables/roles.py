@@ -83,7 +83,7 @@ def suggest_roles(columns: Sequence[Column], kind: str, *, is_placed: bool) -> d
     # A layer of fields may also have a column for their zone, which names no single one of them.
     keys = [column for column in (*named, *(one for one in others if suggest_type(one) == TEXT)) if _is_key(column)]
     if kind == FILES:
-        return found | {FILE: _file_column(others) or next(iter(keys), None)}
+        return found | {FILE: _file_column(others) or next(iter(keys or named), None)}
     best = sorted(named, key=lambda column: not (_is_key(column) and not headed([column], NAME_HEADERS[-1])))
     return found | {NAME: next(iter(best or keys), None)}
 

@@ -36,7 +36,10 @@ def read_workbook(data: bytes, sheet: str) -> Cells:
         return best
     except calamine.PasswordError:
         raise InputError("The workbook has a password. Save a copy without it.") from None
-    except calamine.CalamineError as error:
+    except BaseException as error:
+        # A panic in Rust is no Exception, and its class cannot be imported.
+        if not isinstance(error, calamine.CalamineError) and type(error).__name__ != "PanicException":
+            raise
         raise InputError(f"The workbook cannot be read: {str(error)[:200]}") from None
 
 

@@ -36,6 +36,12 @@ def upload_table(
     # How the old file wrote its dates and numbers says nothing of the new one, so that is asked again.
     inherited = {"kind": old.kind, "columns": old.choices.get("columns", {})} if old else {}
     examined = examine({str(file.name): file.read() for file in files}, inherited | choices)
+    if (
+        old
+        and "sheet" not in choices
+        and old.preview["sheet"] in set(examined.preview["sheets"]) - {examined.preview["sheet"]}
+    ):
+        examined = examine(examined.files, examined.choices | {"sheet": old.preview["sheet"]})
     return add_table(project=project, examined=examined, replaces=old, in_use=in_use)
 
 

@@ -29,7 +29,7 @@ class Index:
         """The rows that are among the `count` nearest to any probe, the nearer first. `among` masks the rows."""
         parameters = faiss.SearchParameters()
         if among is not None:
-            bitmap = np.packbits(among, bitorder="little")
+            bitmap = np.packbits(among, bitorder="little")  # FAISS takes rows beyond its end as left out
             selector = faiss.IDSelectorBitmap(bitmap)
             parameters.sel = selector
 

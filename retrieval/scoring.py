@@ -11,6 +11,10 @@ LEAST_SPREAD = 0.01  # keeps an archive of a few images, or of near copies, from
 LABEL_WEIGHT = 0.9  # short of 1, so that labelled items keep their order among themselves
 UNLIKE, ALIKE = 0.72, 0.92  # the likeness of two searches at which labels start to carry over, and do so fully
 SAME = 0.999
+SOFTNESS = 4
+PROBE_WEIGHTS = {"unlike": 0.35}  # the others count 1
+USUAL_RESULTS, LEAST_USUAL_RESULTS = 0.01, 3  # a share of the sample, and a count
+TINY = 1e-6
 
 
 @dataclass(frozen=True)
@@ -30,14 +34,43 @@ def standing(vectors: np.ndarray, probe: np.ndarray, sample: np.ndarray) -> np.n
     return (vectors @ probe - (sample @ probe).mean()) / _spread(probe, sample)
 
 
-def score(vectors: np.ndarray, probes: Mapping[str, np.ndarray], sample: np.ndarray) -> Scores:
-    """One part for each probe, of equal weight."""
-    return Scores({name: _squash(standing(vectors, probe, sample)) / len(probes) for name, probe in probes.items()})
-
-
 def joint_probe(probes: Mapping[str, np.ndarray], sample: np.ndarray) -> np.ndarray:
     """One vector that ranks by the sum of the probes' standings."""
-    return normalise(np.sum([probe / _spread(probe, sample) for probe in probes.values()], axis=0))
+    scaled = [PROBE_WEIGHTS.get(name, 1) * probe / _spread(probe, sample) for name, probe in probes.items()]
+    return normalise(np.sum(scaled, axis=0))
+
+
+def away_from(bad: np.ndarray, probe: np.ndarray, sample: np.ndarray) -> np.ndarray:
+    """A probe against what sets bad examples apart from the search's usual results.
+
+    They were results too, so going against all that they are would also go against what is sought.
+    """
+    usual = np.argsort(-sample @ probe)[: max(LEAST_USUAL_RESULTS, int(USUAL_RESULTS * len(sample)))]
+    return normalise(sample[usual].mean(axis=0) - bad.mean(axis=0))
+
+
+def look_scores(
+    standings: np.ndarray, vectors: np.ndarray, probes: Mapping[str, np.ndarray], sample: np.ndarray
+) -> Scores:
+    """The cross-modal score of these standings to the joint probe, shared among the probes as each fits."""
+    fits = {name: PROBE_WEIGHTS.get(name, 1) * squash(standing(vectors, one, sample)) for name, one in probes.items()}
+    total = np.maximum(np.sum(list(fits.values()), axis=0), TINY)
+    return Scores({name: squash(standings) * fit / total for name, fit in fits.items()})
+
+
+def fused(look: Scores, sources: Mapping[str, np.ndarray], shares: Mapping[str, float]) -> Scores:
+    """Each source of metadata takes its share, and the look keeps the rest."""
+    kept = {name: (1 - sum(shares.values())) * part for name, part in look.parts.items()}
+    return Scores(kept | {name: share * sources[name] for name, share in shares.items()})
+
+
+def as_standing(standings: np.ndarray, sources: Mapping[str, np.ndarray], shares: Mapping[str, float]) -> np.ndarray:
+    """The fused score in the look's standard deviations, for the learner. It ranks exactly as that score does."""
+    if not shares:
+        return standings
+
+    total = fused(Scores({"look": squash(standings)}), sources, shares).total
+    return SOFTNESS * np.arctanh(np.clip(2 * total - 1, TINY - 1, 1 - TINY)) / max(1 - sum(shares.values()), 0.5)
 
 
 def pull_of_keys(probe: np.ndarray, keys: np.ndarray, sample: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -64,5 +97,5 @@ def _spread(probe: np.ndarray, sample: np.ndarray) -> float:
     return max(float((sample @ probe).std()), LEAST_SPREAD) if len(sample) else LEAST_SPREAD
 
 
-def _squash(deviations: np.ndarray) -> np.ndarray:
-    return 0.5 + 0.5 * np.tanh(deviations / 4)
+def squash(deviations: np.ndarray) -> np.ndarray:
+    return 0.5 + 0.5 * np.tanh(deviations / SOFTNESS)

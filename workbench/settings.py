@@ -31,6 +31,7 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.sessions",
     "django_htmx",
+    "leaflet",
     "rest_framework",
     "drf_spectacular",
     "drf_spectacular_sidecar",

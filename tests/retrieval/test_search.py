@@ -5,7 +5,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from retrieval.index import Index
-from retrieval.scoring import pull_of_keys, score, with_labels
+from retrieval.scoring import (
+    as_standing,
+    away_from,
+    fused,
+    joint_probe,
+    look_scores,
+    pull_of_keys,
+    standing,
+    with_labels,
+)
 from retrieval.vectors import normalise
 from tests.samples import clusters
 
@@ -42,7 +51,9 @@ def test_threads_add_and_search_at_once():
 def test_scores_stay_between_0_and_1_and_labels_only_pull_their_way(seed, count):
     vectors, _ = clusters(count, seed=seed)
     dice = np.random.default_rng(seed)
-    plain = score(vectors, {"text": normalise(dice.normal(size=32)), "example": vectors[0]}, vectors)
+    probes = {"text": normalise(dice.normal(size=32)), "example": vectors[0]}
+    look = look_scores(standing(vectors, joint_probe(probes, vectors), vectors), vectors, probes, vectors)
+    plain = fused(look, {"date": dice.random(count)}, {"date": 0.4})
     match = dice.random(count) < 0.5
 
     moved = with_labels(plain, dice.random(count), match).total
@@ -58,3 +69,22 @@ def test_matches_carry_over_to_a_similar_search_and_rejections_only_to_the_same(
     on_matches, on_rejected = pull_of_keys(probe, keys, sample)
     assert 1 == on_matches[0] > on_matches[1] > on_matches[2] == 0
     assert on_rejected.tolist() == [1, 0, 0]
+
+
+@given(st.integers(0, 99), st.floats(0, 0.95))
+def test_the_learners_prior_ranks_as_the_fused_score_does(seed, share):
+    vectors, _ = clusters(40, seed=seed)
+    sources, shares = {"date": np.random.default_rng(seed).random(40)}, {"date": share}
+    standings = standing(vectors, vectors[0], vectors)
+
+    total = fused(look_scores(standings, vectors, {"text": vectors[0]}, vectors), sources, shares).total
+    assert (np.diff(total[np.argsort(as_standing(standings, sources, shares))]) > -1e-6).all()
+
+
+def test_a_bad_example_sinks_its_kind_and_keeps_the_rest_of_the_search():
+    vectors, kinds = clusters(1000)
+    probes = {"text": normalise(vectors[kinds < 2].mean(axis=0))}
+    assert set(kinds[np.argsort(-vectors @ probes["text"])[:100]]) == {0, 1}
+
+    probes["unlike"] = away_from(vectors[kinds == 1][:3], probes["text"], vectors)
+    assert (kinds[np.argsort(-vectors @ joint_probe(probes, vectors))[:100]] == 0).mean() > 0.9

@@ -1,4 +1,4 @@
-"""Chooses the items of a pool, where the project has more than one pool holds."""
+"""Chooses the items of a pool: all that the query's filters keep, or as many as a pool holds."""
 
 from collections.abc import Sequence
 from itertools import islice
@@ -6,13 +6,15 @@ from itertools import islice
 import numpy as np
 from django.conf import settings
 from django.db.models import Q
-from django.utils import timezone
 
 from labeling.learner import MAX_TEACHERS
 from retrieval.index import Index
 from workbench.annotation.models import Query
-from workbench.catalog.models import Item, VectorSet
-from workbench.catalog.vector_sets import items_at, rows_of, vacant_rows
+from workbench.catalog.models import OFFERED, Item, VectorSet
+from workbench.catalog.vector_sets import items_at, rows_of
+from workbench.search.circumstances import circumstances_of
+from workbench.search.ranking import Finder
+from workbench.search.sought import understand
 
 # Shares of the pool. What they and the answered items leave is drawn at random.
 SHORTLIST, NEIGHBOURS, LEADS, TWINS = 0.15, 0.3, 0.15, 0.1
@@ -20,25 +22,41 @@ MATCHES_PROBED = 96
 RECENT_ANSWERS = MAX_TEACHERS // 4
 
 
-def gather(
-    query: Query, vector_set: VectorSet, index: Index, *, teachers: Sequence[int], leads: Sequence[int]
-) -> dict[int, int]:
+def finder_of(query: Query, vector_set: VectorSet) -> Finder:
+    sought = understand(vector_set, text=query.text, filters=query.filters, context=query.context)
+    return Finder(vector_set, query.key.vector, circumstances_of(vector_set, sought))
+
+
+def all_candidates(finder: Finder) -> dict[int, int] | None:
+    """Each item with its row, or None if they are too many for one pool."""
+    if finder.circumstances:
+        known, allowed = finder.circumstances.known, finder.circumstances.allowed
+        if allowed.sum() > settings.POOL_SIZE:
+            return None
+        return finder.offered(dict(zip(known.items[allowed].tolist(), known.rows[allowed].tolist(), strict=True)))
+
+    offered = Item.objects.filter(project_id=finder.vector_set.project_id, **OFFERED)
+    return None if offered[settings.POOL_SIZE :].exists() else finder.offered(rows_of(finder.vector_set, offered))
+
+
+def gather(query: Query, finder: Finder, *, teachers: Sequence[int], leads: Sequence[int]) -> dict[int, int]:
     """Each chosen item with its row: those kept from before, then the search's shortlist, the neighbours of
     matches and a random share (Coleman et al. 2022, SEALS)."""
-    dice = np.random.default_rng([query.id, query.revision])
-    answered = _indexed(index, rows_of(vector_set, Item.objects.filter(tallies__query=query)))
+    vector_set, dice = finder.vector_set, np.random.default_rng([query.id, query.revision])
+    answered = finder.offered(rows_of(vector_set, Item.objects.filter(tallies__query=query)))
 
-    wanted = {*teachers, *leads[: _places(LEADS)], *_in_play(query)}
-    kept = _indexed(index, rows_of(vector_set, Item.objects.filter(id__in=wanted, retired=False)))
+    wanted = {*teachers, *leads, *_in_play(query)}
+    kept = finder.offered(rows_of(vector_set, Item.objects.filter(id__in=wanted, **OFFERED)))
 
-    is_open = ~np.isin(np.arange(len(index)), vacant_rows(vector_set))
-    is_open[[*answered.values(), *kept.values()]] = False
-    shortlist = index.nearest(query.key.vector, _places(SHORTLIST), among=is_open)
-    likely = np.union1d(shortlist, _neighbours(index, _match_rows(query, answered, dice), is_open))
+    groups = finder.groups()
+    groups[[*answered.values(), *kept.values()]] = -1
+    is_open = groups >= 0
+    shortlist = finder.shortlist(groups, max(1, places(SHORTLIST) // max(1, len(np.unique(groups[is_open])))))
+    likely = np.union1d(shortlist, _neighbours(finder.index, _match_rows(query, answered, dice), is_open))
 
     rest = np.setdiff1d(np.flatnonzero(is_open), likely)
     room = np.clip(settings.POOL_SIZE - len(kept) - len(likely), 0, len(rest))
-    fresh = items_at(vector_set, np.r_[likely, dice.choice(rest, room, replace=False)])
+    fresh = finder.offered(items_at(vector_set, np.r_[likely, dice.choice(rest, room, replace=False)]))
 
     # Thousands of identical files can share one row.
     return kept | dict(islice(fresh.items(), settings.POOL_SIZE))
@@ -47,9 +65,9 @@ def gather(
 def _in_play(query: Query) -> list[int]:
     """Items just answered or now lent, and unanswered copies of answered files, which share their closed rows."""
     recent = query.tallies.order_by("-revision").values_list("item_id", flat=True)
-    lent = query.tasks.filter(verdict="", lease_ends__gt=timezone.now()).values_list("item_id", flat=True)
-    twins = Item.objects.filter(chip__items__tallies__query=query, retired=False).exclude(tallies__query=query)
-    return [*recent[:RECENT_ANSWERS], *lent, *twins.values_list("id", flat=True).distinct()[: _places(TWINS)]]
+    lent = query.held_tasks.values_list("item_id", flat=True)
+    twins = Item.objects.filter(chip__items__tallies__query=query, **OFFERED).exclude(tallies__query=query)
+    return [*recent[:RECENT_ANSWERS], *lent, *twins.values_list("id", flat=True).distinct()[: places(TWINS)]]
 
 
 def _match_rows(query: Query, answered: dict[int, int], dice: np.random.Generator) -> list[int]:
@@ -66,7 +84,7 @@ def _neighbours(index: Index, rows: list[int], is_open: np.ndarray) -> np.ndarra
         return np.empty(0, dtype=np.int64)
 
     # Their mean finds the typical ones, and each match the odd ones that are like it alone.
-    matches, half = index.vectors(np.array(rows)), _places(NEIGHBOURS / 2)
+    matches, half = index.vectors(np.array(rows)), places(NEIGHBOURS / 2)
     typical = index.nearest(matches.mean(axis=0) - index.sample().mean(axis=0), half, among=is_open)
 
     # Matches share most of their neighbours, so each is asked for several times its part.
@@ -74,10 +92,5 @@ def _neighbours(index: Index, rows: list[int], is_open: np.ndarray) -> np.ndarra
     return np.r_[typical, near[~np.isin(near, typical)][:half]]
 
 
-def _indexed(index: Index, rows: dict[int, int]) -> dict[int, int]:
-    """An ingest may have added items since the index caught up."""
-    return {item: row for item, row in rows.items() if row < len(index)}
-
-
-def _places(share: float) -> int:
+def places(share: float) -> int:
     return max(1, int(share * settings.POOL_SIZE))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 import numpy as np
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from labeling.sampling import EXPLORE_AFTER, Reason, choose
@@ -14,7 +14,7 @@ from workbench.annotation.locks import locked
 from workbench.annotation.models import Query, Task
 from workbench.annotation.queues import Queue, queue_of, renew
 from workbench.annotation.tallies import current_dry_run
-from workbench.catalog.models import Item, image_url
+from workbench.catalog.models import OFFERED, Item, image_url
 from workbench.projects.models import Person
 
 LEASE = timedelta(minutes=10)
@@ -55,13 +55,13 @@ def claim(*, query: Query, person: Person, count: int) -> Claim:
 
 def held_by(*, query: Query, person: Person) -> list[Lent]:
     """What a page that was reloaded, or whose claim got no reply, goes on with."""
-    tasks = _held(query).filter(person=person).select_related("item__chip__scene").order_by("id")
+    tasks = query.held_tasks.filter(person=person).select_related("item__chip__scene").order_by("id")
     return [Lent(task.id, task.item_id, task.item.name, task.reason, task.item.image_url, task.seq) for task in tasks]
 
 
 def release(*, query: Query, person: Person, tasks: Sequence[int]) -> None:
     with locked(query):
-        _held(query).filter(person=person, id__in=tasks).update(lease_ends=timezone.now())
+        query.held_tasks.filter(person=person, id__in=tasks).update(lease_ends=timezone.now())
 
 
 def lease_end() -> datetime:
@@ -84,18 +84,16 @@ def _claim_from(queue: Queue, query: Query, person: Person, count: int) -> Claim
             return _lend(query, person, reasons | fresh, upcoming=[*waiting[count:], *likely][:UPCOMING])
 
 
-def _held(query: Query) -> QuerySet[Task]:
-    return query.tasks.filter(verdict="", lease_ends__gt=timezone.now())
-
-
 def _holds(query: Query, person: Person) -> Holds:
-    leases = list(_held(query).values_list("item_id", "person_id"))
+    leases = list(query.held_tasks.values_list("item_id", "person_id"))
     return Holds(Counter(item for item, _ in leases), {item for item, holder in leases if holder == person.id})
 
 
 def _waiting(query: Query, person: Person, holds: Holds, count: int) -> list[int]:
     own_vote = Task.objects.filter(query=query, item=OuterRef("item"), person=person).exclude(verdict="")
-    wanting = query.tallies.filter(~Exists(own_vote), missing__gt=0, item__retired=False).order_by("id")
+    wanting = query.tallies.filter(
+        ~Exists(own_vote), missing__gt=0, item__retired=False, item__unusable=False
+    ).order_by("id")
 
     rows = wanting.values_list("item_id", "missing")[: count + len(holds.everyone)]
     return [item for item, missing in rows if item not in holds.own and holds.everyone[item] < missing][:count]
@@ -116,7 +114,7 @@ def _fresh(queue: Queue, query: Query, holds: Holds, count: int) -> tuple[dict[i
 
 
 def _lend(query: Query, person: Person, reasons: dict[int, Reason], *, upcoming: Collection[int]) -> Claim:
-    live = Item.objects.filter(id__in=[*reasons, *upcoming], retired=False)
+    live = Item.objects.filter(id__in=[*reasons, *upcoming], **OFFERED)
     rows = live.values_list("id", "name", "chip__scene__sha256", "chip_id")
     shown = {item: (name, image_url(item, sha256, chip)) for item, name, sha256, chip in rows}
 

@@ -2,10 +2,12 @@ from typing import ClassVar
 
 from django.db import models
 from django.db.models import Q
+from django.utils import timezone
 
 from workbench.catalog.models import Item
 from workbench.projects.models import Person, Project
 from workbench.search.models import Example, Key
+from workbench.search.terms import Term, terms_of
 
 
 class Query(models.Model):
@@ -28,6 +30,14 @@ class Query(models.Model):
     revision = models.BigIntegerField(default=0)
     author = models.ForeignKey(Person, models.PROTECT, related_name="+")
     created = models.DateTimeField(auto_now_add=True)
+
+    @property
+    def terms(self) -> list[Term]:
+        return terms_of(self.filters, self.context)
+
+    @property
+    def held_tasks(self) -> "models.QuerySet[Task]":
+        return self.tasks.filter(verdict="", lease_ends__gt=timezone.now())
 
 
 class Verdict(models.TextChoices):

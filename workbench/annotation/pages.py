@@ -11,6 +11,7 @@ from workbench.inputs import validated
 from workbench.paging import newest_first
 from workbench.projects.access import person_of, project_for, role_of
 from workbench.projects.models import Role
+from workbench.search.addresses import asked_in
 
 ANSWERS = (Verdict.YES, Verdict.NO, Verdict.UNSURE)
 
@@ -29,14 +30,15 @@ def queries(request: HttpRequest, project: str) -> HttpResponse:
 @require_POST
 def label_these(request: HttpRequest, project: str) -> HttpResponse:
     found = project_for(request, project, Role.EXPERT)
-    query = same_or_new_query(project=found, author=person_of(request), **validated(QueryInput, request.POST))
+    asked = validated(QueryInput, asked_in(request.POST))
+    query = same_or_new_query(project=found, author=person_of(request), **asked)
     return redirect("label", query.id)
 
 
 def label(request: HttpRequest, query: int) -> HttpResponse:
     found = query_for(request, query, Role.ANNOTATOR)
-    context = {"project": found.project, "query": found, "like": found.like.select_related("chip__scene")}
-    return render(request, "annotation/label.html", context)
+    examples = {kind: getattr(found, kind).select_related("chip__scene") for kind in ("like", "unlike")}
+    return render(request, "annotation/label.html", {"project": found.project, "query": found, **examples})
 
 
 @require_POST

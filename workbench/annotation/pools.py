@@ -11,13 +11,14 @@ from django.conf import settings
 
 from labeling.features import pool_features
 from labeling.learner import Pool
-from retrieval.scoring import standing
-from workbench.annotation.candidates import gather
+from retrieval.scoring import as_standing
+from workbench.annotation.candidates import all_candidates, finder_of, gather
 from workbench.annotation.models import Label, Query
-from workbench.catalog.models import Item, VectorSet
-from workbench.catalog.vector_sets import ROWS_IN_A_QUERY, rows_of
+from workbench.catalog.models import VectorSet
+from workbench.catalog.vector_sets import ROWS_IN_A_QUERY
 from workbench.files import replacing
-from workbench.search.indexes import index_of
+from workbench.tables import lookup as tables
+from workbench.thesaurus import lookup as thesaurus
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class PublishedPool:
     items: np.ndarray  # ids, in rising order
     pool: Pool
     is_whole: bool  # no item of the archive was left out
+    filter_stamp: str
     # When it was gathered: the vector set's revision, the query's, and the clock.
     catalog_revision: int
     revision: int
@@ -34,20 +36,20 @@ class PublishedPool:
 def publish(query: Query, *, teachers: Sequence[int] = (), leads: Sequence[int] = ()) -> None:
     """`teachers` and `leads` are items of the last pool that the learner would not lose."""
     vector_set = VectorSet.objects.get(project_id=query.project_id)
-    index = index_of(vector_set)
+    stamp, finder = filter_stamp(query), finder_of(query, vector_set)
 
-    live = Item.objects.filter(project_id=query.project_id, retired=False)
-    is_whole = not live[settings.POOL_SIZE :].exists()
-    if is_whole:
-        rows = {item: row for item, row in rows_of(vector_set, live).items() if row < len(index)}
-    else:
-        rows = gather(query, vector_set, index, teachers=teachers, leads=leads)
+    rows = all_candidates(finder)
+    is_whole = rows is not None
+    if rows is None:
+        rows = gather(query, finder, teachers=teachers, leads=leads)
 
     items = np.array(sorted(rows), dtype=np.int64)
-    features, prior = np.empty((0, 0)), np.empty(0)
+    features, prior, metadata = np.empty((0, 0)), np.empty(0), np.empty(0)
     if len(items):
-        vectors, sample = index.vectors(np.array([rows[item] for item in items])), index.sample()
-        features, prior = pool_features(vectors, sample), standing(vectors, query.key.vector, sample)
+        their_rows = np.array([rows[item] for item in items])
+        vectors = finder.index.vectors(their_rows)
+        features, (prior, _) = pool_features(vectors, finder.sample), finder.standings(their_rows, vectors)
+        metadata = as_standing(prior, *finder.metadata(items.tolist())) - prior
 
     with replacing(_path(query), durable=False) as out:
         np.savez(
@@ -55,17 +57,26 @@ def publish(query: Query, *, teachers: Sequence[int] = (), leads: Sequence[int] 
             items=items,
             features=features.astype(np.float16),
             prior=prior.astype(np.float32),
+            metadata=metadata.astype(np.float32),
+            filter_stamp=stamp,
             matched_elsewhere=_matched_elsewhere(query, items),
             facts=np.array([is_whole, vector_set.revision, query.revision, time.time()]),
         )
 
 
+def filter_stamp(query: Query) -> str:
+    """Differs once the query's filters may keep other items than they did."""
+    return str((tables.revision(query.project_id), thesaurus.revision(query.project_id))) if query.filters else ""
+
+
 def read_pool(query: Query) -> PublishedPool | None:
     try:
         with _path(query).open("rb") as file, np.lib.npyio.NpzFile(file) as arrays:
-            pool = Pool(arrays["features"].astype(np.float32), arrays["prior"], arrays["matched_elsewhere"])
+            features, stamp = arrays["features"].astype(np.float32), str(arrays["filter_stamp"])
+            pool = Pool(features, arrays["prior"], arrays["matched_elsewhere"], arrays["metadata"])
             is_whole, catalog_revision, revision, when = arrays["facts"]
-            return PublishedPool(arrays["items"], pool, bool(is_whole), int(catalog_revision), int(revision), when)
+            revisions = int(catalog_revision), int(revision)
+            return PublishedPool(arrays["items"], pool, bool(is_whole), stamp, *revisions, when)
     except (OSError, BadZipFile, KeyError, ValueError):
         return None
 

@@ -9,13 +9,13 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from uuid import UUID
 
 import numpy as np
-from django.conf import settings
 from django.db import connection
 
 from labeling.consensus import answer
 from labeling.learner import Learner
+from workbench.annotation.candidates import LEADS, places
 from workbench.annotation.models import Query
-from workbench.annotation.pools import PublishedPool, read_pool
+from workbench.annotation.pools import PublishedPool, filter_stamp, read_pool
 from workbench.annotation.tasks import score_pool
 
 logger = logging.getLogger(__name__)
@@ -44,7 +44,8 @@ class Queue:
         self.tallied = np.zeros(len(published.items), dtype=bool)
         self.lock = threading.Lock()
         self.renewal: Future[None] | None = None
-        self.rejections = 0  # since the pool was gathered, and then since its renewal began
+        self.rejections = 0  # since the pool was gathered
+        self.rejections_at_renewal = 0
         self._revision = 0
         self._new_answers = 0
         self._missed_an_answer = False
@@ -90,24 +91,29 @@ class Queue:
         is_behind = self.has_missed_items(query) or self._missed_an_answer
         return has_moved_on or age > (SECONDS_BETWEEN_POOLS if is_behind else MAX_POOL_AGE_SECONDS)
 
+    def is_outrun(self) -> bool:
+        return not self.published.is_whole and self.rejections - self.rejections_at_renewal >= REJECTIONS_BEFORE_WAITING
+
     def worth_keeping(self) -> tuple[list[int], list[int]]:
         """The items that teach the learner, and the open ones that it rates highest."""
         with self.lock:
             ranked = np.argsort(-self.learner.beliefs())
-            leads = ranked[~self.tallied[ranked]][: settings.POOL_SIZE // 4]
+            leads = ranked[~self.tallied[ranked]][: places(LEADS)]
             return self.published.items[self.learner.teachers].tolist(), self.published.items[leads].tolist()
 
 
 def queue_of(query: Query) -> Queue:
-    """A stale pool serves on while the next is made, unless it is tiny or is being answered faster than that."""
+    """A stale pool serves on while the next is made, unless it is tiny, is answered faster than that, or may
+    hold what the filters no longer keep."""
     queue = _kept(query) or _load(query) or renew(query, None)
-    if queue.has_missed_items(query) and len(queue.tallied) < SMALL_POOL:
+    is_tiny_and_behind = queue.has_missed_items(query) and len(queue.tallied) < SMALL_POOL
+    if is_tiny_and_behind or queue.published.filter_stamp != filter_stamp(query):
         return renew(query, queue)
 
     if queue.renewal is None and queue.is_stale(query):
-        queue.rejections = 0
+        queue.rejections_at_renewal = queue.rejections
         queue.renewal = refresher.submit(_renew_in_background, query.id, queue)
-    elif (renewal := queue.renewal) and queue.rejections >= REJECTIONS_BEFORE_WAITING and not queue.published.is_whole:
+    elif (renewal := queue.renewal) and queue.is_outrun():
         wait([renewal], MAX_WAIT_SECONDS)
     return _kept(query) or queue
 

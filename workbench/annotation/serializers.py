@@ -36,7 +36,7 @@ class QueryOutput(serializers.ModelSerializer):
 
     class Meta:
         model = Query
-        fields = ["id", "project", "text", "guideline", "goal", "overlap", "created"]
+        fields = ["id", "project", "text", "filters", "context", "guideline", "goal", "overlap", "created"]
 
 
 class NewQueryOutput(QueryOutput):

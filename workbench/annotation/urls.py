@@ -1,6 +1,6 @@
 from django.urls import path
 
-from workbench.annotation import api, pages
+from workbench.annotation import api, pages, weights_api
 
 page_routes = [
     path("projects/<str:project>/label/", pages.queries, name="queries"),
@@ -8,9 +8,12 @@ page_routes = [
     path("queries/<int:query>/", pages.label, name="label"),
     path("queries/<int:query>/guideline/", pages.guideline, name="guideline"),
     path("queries/<int:query>/history/", pages.history, name="history"),
+    path("projects/<str:project>/search/weights/", weights_api.weights_page, name="weights"),
 ]
 
 api_routes = [
+    path("projects/<str:project>/weights/", weights_api.ProjectWeights.as_view(), name="weights"),
+    path("projects/<str:project>/weights/learn/", weights_api.LearnWeights.as_view(), name="learn-weights"),
     path("projects/<str:project>/queries/", api.Queries.as_view(), name="queries"),
     path("queries/<int:query>/", api.OneQuery.as_view(), name="query"),
     path("queries/<int:query>/claim/", api.Claim.as_view(), name="claim"),

@@ -10,7 +10,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from retrieval.encoders import Checkpoint, Encoder, find_checkpoint, load_encoder
 from retrieval.vectors import checksum
-from workbench.catalog.models import Chip, Item, Vector, VectorSet
+from workbench.catalog.models import OFFERED, Chip, Item, Vector, VectorSet
 from workbench.errors import Refusal
 from workbench.projects.models import Project
 
@@ -82,11 +82,12 @@ def append_vectors(vector_set: VectorSet, vectors: Mapping[Chip, NewVector]) -> 
 
 
 def items_at(vector_set: VectorSet, rows: np.ndarray) -> dict[int, int]:
-    """Each item whose vector is in one of these rows, with that row."""
+    """Each offered item whose vector is in one of these rows, with that row."""
     found: dict[int, int] = {}
+    offered = {f"chip__items__{name}": value for name, value in OFFERED.items()}
     for start in range(0, len(rows), ROWS_IN_A_QUERY):
         vectors = vector_set.vectors.filter(row__in=rows[start : start + ROWS_IN_A_QUERY].tolist())
-        found.update(vectors.filter(chip__items__retired=False).values_list("chip__items__id", "row"))
+        found.update(vectors.filter(**offered).values_list("chip__items__id", "row"))
     return found
 
 
@@ -97,11 +98,11 @@ def rows_of(vector_set: VectorSet, items: QuerySet[Item]) -> dict[int, int]:
 
 
 def vacant_rows(vector_set: VectorSet) -> np.ndarray:
-    """The rows of chips that no item uses any more. They stay, since an earlier cut or file may come back."""
+    """The rows of chips that no offered item uses. They stay, since an earlier cut or file may come back."""
     return _vacant_rows(vector_set.uid, vector_set.vacancy_revision) if vector_set.vacancy_revision else np.empty(0)
 
 
 @lru_cache(maxsize=8)
 def _vacant_rows(uid: UUID, revision: int) -> np.ndarray:
-    in_use = Item.objects.filter(chip=OuterRef("chip"), retired=False)
+    in_use = Item.objects.filter(chip=OuterRef("chip"), **OFFERED)
     return np.array(Vector.objects.filter(~Exists(in_use), vector_set__uid=uid).values_list("row", flat=True))

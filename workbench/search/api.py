@@ -6,13 +6,16 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from workbench.catalog.models import Item
 from workbench.downloads import DownloadView
 from workbench.inputs import validated
 from workbench.projects.access import project_for, require
 from workbench.projects.models import Role
+from workbench.search.explaining import explain
+from workbench.search.mapping import map_features
 from workbench.search.models import Example
 from workbench.search.probes import add_example
-from workbench.search.serializers import ExampleInput, ExampleOutput, SearchInput, SearchOutput
+from workbench.search.serializers import ExampleInput, ExampleOutput, LookInput, MapInput, SearchInput, SearchOutput
 from workbench.search.tasks import score
 
 
@@ -22,6 +25,24 @@ class Search(APIView):
         """Ranks the project's items. For experts: the scores show what others have voted."""
         found = project_for(request, project, Role.EXPERT)
         return Response(score(found.id, **validated(SearchInput, request.data)))
+
+
+class Map(APIView):
+    @extend_schema(request=MapInput, responses=dict)
+    def post(self, request: Request, project: str) -> Response:
+        """GeoJSON for a search's map. A feature's `kind` is `footprint`, `cell`, `zone` or `label`. For experts."""
+        return Response(map_features(project_for(request, project, Role.EXPERT), **validated(MapInput, request.data)))
+
+
+class Heat(DownloadView):
+    @extend_schema(parameters=[LookInput], responses={(200, "image/jpeg"): bytes})
+    def get(self, request: Request, item: int) -> HttpResponse:
+        """The item's image under a heat map of what fits the search, at the scale that won. For experts."""
+        found = get_object_or_404(Item.objects.select_related("file__archive", "chip__scene"), id=item)
+        require(request, found.project_id, Role.EXPERT)
+
+        data = explain(found, **validated(LookInput, request.GET))
+        return HttpResponse(data, "image/jpeg", headers={"Cache-Control": "private, max-age=600"})
 
 
 class Examples(APIView):

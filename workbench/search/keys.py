@@ -1,6 +1,6 @@
 """Lets labels change search: a query's vector becomes a further key to its matches."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from workbench.catalog.models import VectorSet
 from workbench.search.indexes import index_of
 from workbench.search.models import Key, KeyedItem, packed
 from workbench.search.probes import probes_of
+from workbench.search.sought import Sought
 
 
 class Pull(NamedTuple):
@@ -17,10 +18,15 @@ class Pull(NamedTuple):
     match: bool
     strength: float
 
+    @property
+    def label(self) -> bool | None:
+        """Its label under this very search, and not only a similar one."""
+        return self.match if self.strength == 1 else None
 
-def unsaved_key(vector_set: VectorSet, *, text: str, like: Sequence[int], examples: Sequence[int]) -> Key:
-    probes = probes_of(vector_set, text=text, like=like, examples=examples)
-    return Key(project=vector_set.project, values=packed(joint_probe(probes, index_of(vector_set).sample())))
+
+def unsaved_key(vector_set: VectorSet, sought: Sought) -> Key:
+    probe = joint_probe(probes_of(vector_set, sought), index_of(vector_set).sample())
+    return Key(project=vector_set.project, values=packed(probe))
 
 
 def set_labels(key_id: int, labels: Mapping[int, bool | None]) -> None:

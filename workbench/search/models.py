@@ -1,6 +1,7 @@
 import numpy as np
 from django.db import models
 
+from retrieval.context.weights import USUAL_METADATA, Weights
 from workbench.catalog.models import Item
 from workbench.projects.models import Project
 
@@ -42,3 +43,20 @@ class KeyedItem(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["key", "item"], name="item_once_under_a_key")]
+
+
+class Weighting(models.Model):
+    """How much metadata counts in a project's searches, and each of its sources."""
+
+    project = models.OneToOneField(Project, models.CASCADE, related_name="+")
+    metadata = models.FloatField(default=USUAL_METADATA)
+    sources = models.JSONField(default=dict)  # one that is left out counts 1
+    learned_from = models.IntegerField(default=0)  # labels, or 0 if a person set them
+
+    @classmethod
+    def of(cls, project_id: int) -> "Weighting":
+        return cls.objects.filter(project_id=project_id).first() or cls(project_id=project_id)
+
+    @property
+    def weights(self) -> Weights:
+        return Weights(self.metadata, {**Weights().sources, **self.sources})

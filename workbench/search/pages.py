@@ -1,40 +1,115 @@
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from workbench.catalog.status import ingest_status
+from workbench.errors import USER_ERRORS, describe
 from workbench.inputs import validated
+from workbench.maps.base_maps import allow_base_map, base_map_of
 from workbench.projects.access import project_for
-from workbench.projects.models import Role
+from workbench.projects.models import Project, Role
+from workbench.search.addresses import address_of, as_fields, asked_in
+from workbench.search.choices import choices_of
+from workbench.search.conditions import with_term
+from workbench.search.mapping import has_places
 from workbench.search.probes import add_example
-from workbench.search.serializers import MAX_TOP, ExampleInput, SearchInput, SoughtInput
+from workbench.search.serializers import MAX_TOP, ExampleInput, SearchInput, SoughtInput, asks_something
 from workbench.search.tasks import score
+from workbench.search.terms import terms_of
 
 PAGE = 48
 
 
 def search(request: HttpRequest, project: str) -> HttpResponse:
-    found = project_for(request, project, Role.EXPERT)
-    sought = validated(SoughtInput, request.GET)
-    context: dict[str, Any] = {"project": found, "status": ingest_status(found), **sought}
+    """A mistake is shown beside the search as it was, so that it can be mended there."""
+    found, asked = project_for(request, project, Role.EXPERT), asked_in(request.GET)
+    sought = validated(SoughtInput, asked)
+    page: dict[str, Any] = {"text": sought["text"], "sought": sought}
 
-    if any(sought.values()):
-        top = validated(SearchInput, request.GET)["top"] if "top" in request.GET else PAGE
-        context |= score(found.id, **sought, top=top)
-        context["asked"] = True
-        context["like_items"] = found.items.filter(id__in=sought["like"]).select_related("chip__scene")
-        context["more"] = min(2 * top, MAX_TOP) if top == len(context["results"]) < MAX_TOP else None
-    return render(request, "search/search.html", context)
+    try:
+        if "by" in request.GET:
+            return redirect(request.path + address_of(_narrowed(sought, request.GET)))
+        if asks_something(sought):
+            page |= _found(found, validated(SearchInput, {"top": PAGE, **asked}))
+    except USER_ERRORS as error:
+        page["mistake"] = describe(error)
+
+    page |= {"project": found, "status": ingest_status(found), "choices": choices_of(found)}
+    page |= _links(found, sought, page["sought"])
+    if has_places(found):
+        page["map"] = _map(found, page["sought"], page.get("results", []))
+
+    response = render(request, "search/search.html", page)
+    allow_base_map(response, found)
+    return response
 
 
 @require_POST
 def search_by_upload(request: HttpRequest, project: str) -> HttpResponse:
     found = project_for(request, project, Role.EXPERT)
-    sought = validated(SoughtInput, request.POST)
+    sought = validated(SoughtInput, asked_in(request.POST))
 
     example = add_example(project=found, **validated(ExampleInput, request.FILES))
-    sought["examples"].append(example.id)
-    return redirect(reverse("search", args=[found.name], query=sought))
+    return redirect(
+        reverse("search", args=[found.name]) + address_of(sought, examples=[*sought["examples"], example.id])
+    )
+
+
+def _found(project: Project, asked: dict[str, Any]) -> dict[str, Any]:
+    """`sought` is then the search as it was understood, which every link and form goes on from."""
+    reply, top = score(project.id, **asked), asked["top"]
+    context = reply["context"] or asked.get("context")
+    sought = {**asked, "text": reply["look"], "like": reply["like"], "point": None, "context": context}
+
+    more = min(2 * top, MAX_TOP) if top == len(reply["results"]) < MAX_TOP else None
+    return {"asked": True, "results": reply["results"], "notice": reply["notice"], "sought": sought, "more": more}
+
+
+def _narrowed(sought: dict[str, Any], form: QueryDict) -> dict[str, Any]:
+    term = form.get("by", ""), form.get("value") or (form.get("least", ""), form.get("most", ""))
+    if form.get("how") == "only":
+        return validated(SoughtInput, {**sought, "filters": with_term(sought.get("filters", {}), *term)})
+    return validated(
+        SoughtInput, {**sought, "context": [with_term(one, *term) for one in sought.get("context") or [{}]]}
+    )
+
+
+def _links(project: Project, typed: dict[str, Any], sought: dict[str, Any]) -> dict[str, Any]:
+    chosen = project.items.select_related("chip__scene").in_bulk([*sought["like"], *sought["unlike"]])
+    images = {item.id: item.image_url for item in chosen.values()}
+
+    examples = [
+        {
+            "kind": kind,
+            "image": reverse("api:example-image", args=[one]) if kind == "examples" else images.get(one),
+            "without": address_of(sought, **{kind: [other for other in sought[kind] if other != one]}),
+        }
+        for kind in ("like", "examples", "unlike")
+        for one in sought[kind]
+    ]
+    terms = terms_of(sought.get("filters") or {}, sought.get("context") or [])
+    return {
+        "examples": examples,
+        "terms": [(term, address_of(sought, **term.removal)) for term in terms],
+        "address": address_of(sought),
+        "look_address": address_of(sought, filters=None, context=None),
+        "fields": as_fields(sought),
+        # A new sentence takes the place of what was read from the last one.
+        "fields_beside_text": as_fields({**sought, "text": "", "context": typed.get("context") or None}),
+    }
+
+
+def _map(project: Project, sought: dict[str, Any], results: list[dict[str, Any]]) -> dict[str, Any]:
+    placed = [{**result, "rank": rank} for rank, result in enumerate(results, start=1) if result["footprint"]]
+    return {
+        "project": project.name,
+        "revision": project.vector_set.revision,
+        "base": base_map_of(project),
+        "sought": {name: value for name, value in sought.items() if value is not None and name != "top"},
+        "results": [
+            {name: one[name] for name in ("item", "name", "rank", "label", "footprint", "date")} for one in placed
+        ],
+    }

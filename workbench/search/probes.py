@@ -9,24 +9,29 @@ from django.core.files.uploadedfile import UploadedFile
 from retrieval.encoders import Encoder
 from retrieval.imagery.archives import MAX_FILE_BYTES
 from retrieval.imagery.pictures import as_jpeg, decode
+from retrieval.scoring import away_from, joint_probe
 from retrieval.vectors import normalise
 from workbench.catalog.models import VectorSet
 from workbench.catalog.vector_sets import encoder_of, rows_of, vector_set_of
 from workbench.errors import Refusal
 from workbench.projects.models import Project
+from workbench.search.indexes import index_of
 from workbench.search.models import Example, packed
+from workbench.search.sought import Sought
+from workbench.thesaurus.lookup import wordings
 
 EXAMPLE_THUMBNAIL_SIDE = 256
 TEXT_WAS_CUT = "The text is longer than the model reads, so its end was left out. Put what matters first."
 
 
-def probes_of(
-    vector_set: VectorSet, *, text: str, like: Sequence[int], examples: Sequence[int]
-) -> dict[str, np.ndarray]:
-    """`like` has items of the project, and `examples` uploaded images. All of them count as one probe."""
-    probes = {"text": _text_vector(encoder_of(vector_set), text)} if text else {}
-    if like or examples:
-        probes["example"] = normalise(np.sum(_example_vectors(vector_set, like, examples), axis=0))
+def probes_of(vector_set: VectorSet, sought: Sought) -> dict[str, np.ndarray]:
+    """The good examples count as one probe, and so do the bad ones."""
+    probes = {"text": _look_vector(vector_set, sought.look)} if sought.look else {}
+    if sought.like or sought.examples:
+        probes["example"] = normalise(np.sum(_example_vectors(vector_set, sought.like, sought.examples), axis=0))
+    if sought.unlike and probes:
+        bad, sample = np.array(_example_vectors(vector_set, sought.unlike, ())), index_of(vector_set).sample()
+        probes["unlike"] = away_from(bad, joint_probe(probes, sample), sample)
     return probes
 
 
@@ -44,6 +49,13 @@ def add_example(*, project: Project, image: UploadedFile) -> Example:
 
     thumbnail = as_jpeg(picture, side=EXAMPLE_THUMBNAIL_SIDE)
     return Example.objects.create(project=project, values=packed(vector), thumbnail=thumbnail)
+
+
+def _look_vector(vector_set: VectorSet, look: str) -> np.ndarray:
+    """The words as typed count half, and the thesaurus's rewordings share the rest."""
+    encoder = encoder_of(vector_set)
+    typed, *others = (_text_vector(encoder, text) for text in wordings(vector_set.project_id, look))
+    return normalise(typed + np.mean(others, axis=0)) if others else typed
 
 
 @lru_cache(maxsize=1024)

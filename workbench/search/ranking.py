@@ -1,66 +1,109 @@
-"""Shortlists by the index, scores the shortlist, and lets labels move it."""
+"""The three stages: filter and shortlist in the index, score the look, and fuse it with the metadata."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
 from retrieval.index import Index
-from retrieval.scoring import Scores, joint_probe, score, with_labels
-from workbench.catalog.models import Item, VectorSet, image_url
+from retrieval.scoring import Scores, fused, joint_probe, look_scores, standing, with_labels
+from workbench.catalog.models import VectorSet
 from workbench.catalog.vector_sets import items_at, vacant_rows
+from workbench.scales.lookup import Scales, scales_of
+from workbench.search.circumstances import Circumstances
 from workbench.search.indexes import index_of
 from workbench.search.keys import Pull, labels_near
 
-SPARE_CANDIDATES = 100  # a text and an example together rank a little otherwise than their joint probe
+SPARE_CANDIDATES = 125  # in each band, where the metadata ranks a little otherwise than the look
 NO_LABEL = Pull(row=-1, match=False, strength=0.0)
+WHOLE = (0.0, 0.0, 1.0, 1.0)
 
 
-def rank(vector_set: VectorSet, probes: Mapping[str, np.ndarray], top: int) -> list[dict[str, Any]]:
-    index = index_of(vector_set)
-    if not len(index):
-        return []
+@dataclass(frozen=True)
+class Ranked:
+    """Candidates, with what is known of each in the same order."""
 
-    sample = index.sample()
-    probe = joint_probe(probes, sample)
-    pulls = labels_near(vector_set, probe, sample)
+    items: list[int]
+    scores: Scores
+    standings: np.ndarray
+    boxes: np.ndarray
+    pulls: list[Pull]
 
-    rows = items_at(
-        vector_set, _shortlist(index, probe, pulls.values(), vacant_rows(vector_set), top + SPARE_CANDIDATES)
-    )
-    items = sorted(rows)
-    scores = score(index.vectors(np.array([rows[item] for item in items])), probes, sample)
+
+class Finder:
+    """One probe against a project's vectors, at every scale that it has. Search and the queue both go through it."""
+
+    def __init__(self, vector_set: VectorSet, probe: np.ndarray, circumstances: Circumstances | None) -> None:
+        self.vector_set, self.probe, self.circumstances = vector_set, probe, circumstances
+        self.index: Index = index_of(vector_set)
+        self.size, self.sample = len(self.index), self.index.sample()
+        self._scales: Scales | None = scales_of(vector_set)
+
+    def groups(self) -> np.ndarray:
+        """For each row, -1 if it may not be shown. Within one group, the look alone all but decides."""
+        groups = self.circumstances.bands(self.size) if self.circumstances else np.zeros(self.size)
+        groups, vacant = groups.astype(np.int32), vacant_rows(self.vector_set).astype(np.int64)
+        groups[vacant[vacant < self.size]] = -1
+        return groups
+
+    def shortlist(self, groups: np.ndarray, count: int) -> np.ndarray:
+        """The best `count` rows of each group."""
+        rows = [np.empty(0, dtype=np.int64)]
+        for group in np.flatnonzero(np.bincount(groups + 1)[1:]):
+            among = groups == group
+            rows.append(self.index.nearest(self.probe, count, among=among))
+            if self._scales:
+                rows.append(self._scales.nearest(self.probe, count, among=among))
+        return np.unique(np.concatenate(rows))
+
+    def offered(self, rows: dict[int, int]) -> dict[int, int]:
+        """Of items with their rows, those that the filters keep. An ingest may have added some since the index."""
+        indexed = {item: row for item, row in rows.items() if row < self.size}
+        return self.circumstances.among(indexed) if self.circumstances else indexed
+
+    def standings(self, rows: np.ndarray, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """At the best scale of each row, with the box of that scale."""
+        whole = standing(vectors, self.probe, self.sample)
+        return self._scales.best(rows, self.probe, whole) if self._scales else (whole, np.tile(WHOLE, (len(rows), 1)))
+
+    def metadata(self, items: list[int]) -> tuple[Mapping[str, np.ndarray], Mapping[str, float]]:
+        """Each source's scores, and its share of the whole."""
+        return (self.circumstances.sources_of(items), self.circumstances.shares) if self.circumstances else ({}, {})
+
+
+def probe_for(vector_set: VectorSet, probes: Mapping[str, np.ndarray]) -> np.ndarray:
+    if not probes:  # Browsing by filters or context alone.
+        return np.zeros(vector_set.dimensions, dtype=np.float32)
+    return joint_probe(probes, index_of(vector_set).sample())
+
+
+def rank(finder: Finder, probes: Mapping[str, np.ndarray], count: int) -> Ranked:
+    """At least the best `count` items, in no order."""
+    pulls = labels_near(finder.vector_set, finder.probe, finder.sample)
+    spare = SPARE_CANDIDATES if finder.circumstances and finder.circumstances.shares else 0
+    shortlist = finder.shortlist(_split_by_labels(finder.groups(), pulls.values()), count + spare)
+
+    row_of = finder.offered(items_at(finder.vector_set, shortlist))
+    items = sorted(row_of)
+    rows = np.array([row_of[item] for item in items], dtype=np.int64)
+    vectors = finder.index.vectors(rows)
+
+    standings, boxes = finder.standings(rows, vectors)
+    scores = fused(look_scores(standings, vectors, probes, finder.sample), *finder.metadata(items))
     moved = [pulls.get(item, NO_LABEL) for item in items]
     scores = with_labels(scores, np.array([pull.strength for pull in moved]), np.array([pull.match for pull in moved]))
-    return _best(items, scores, top)
+    return Ranked(items, scores, standings, boxes, moved)
 
 
-def _shortlist(index: Index, probe: np.ndarray, pulls: Iterable[Pull], vacant: np.ndarray, count: int) -> np.ndarray:
-    """The best rows among the unlabelled, and among each group that labels move alike."""
-    groups = defaultdict(list)
+def _split_by_labels(groups: np.ndarray, pulls: Iterable[Pull]) -> np.ndarray:
+    """Rows that labels move alike are groups of their own."""
+    alike = defaultdict(list)
     for pull in pulls:
-        groups[pull.match, pull.strength].append(pull.row)
+        if pull.strength and pull.row < len(groups) and groups[pull.row] >= 0:
+            alike[pull.match, pull.strength].append(pull.row)
 
-    masks = [np.isin(np.arange(len(index)), rows) for rows in groups.values()]
-    unlabelled = ~np.any([*masks, np.isin(np.arange(len(index)), vacant)], axis=0) if masks or len(vacant) else None
-    return np.concatenate([index.nearest(probe, count, among=mask) for mask in (unlabelled, *masks)])
-
-
-def _best(items: list[int], scores: Scores, top: int) -> list[dict[str, Any]]:
-    total = scores.total
-    order = {items[position]: position for position in np.argsort(-total, kind="stable")[:top]}
-    found = Item.objects.filter(id__in=order).values_list("id", "name", "chip__scene__sha256", "chip_id")
-
-    results = {
-        item: {
-            "item": item,
-            "name": name,
-            "score": round(float(total[order[item]]), 5),
-            # Adding zero turns -0.0 into 0.0.
-            "parts": {part: round(float(values[order[item]]), 5) + 0.0 for part, values in scores.parts.items()},
-            "image": image_url(item, sha256, chip),
-        }
-        for item, name, sha256, chip in found
-    }
-    return [results[item] for item in order]
+    split, step = groups.copy(), groups.max(initial=0) + 1
+    for number, rows in enumerate(alike.values(), start=1):
+        split[rows] = groups[rows] + number * step
+    return split

@@ -2,16 +2,32 @@ from typing import Any
 
 from workbench.catalog.models import VectorSet
 from workbench.celery import app
+from workbench.search.circumstances import check_filters, circumstances_of, unknown_names
 from workbench.search.probes import notice_for, probes_of
-from workbench.search.ranking import rank
+from workbench.search.ranking import Finder, probe_for, rank
+from workbench.search.results import best_results
+from workbench.search.sought import understand
 
 
 @app.task
-def score(project_id: int, *, text: str, like: list[int], examples: list[int], top: int) -> dict[str, Any]:
+def score(project_id: int, *, top: int, **asked: Any) -> dict[str, Any]:
     """The body of a search reply. It takes and returns JSON alone, so any worker can run it."""
     vector_set = VectorSet.objects.select_related("project").filter(project_id=project_id).first()
     if vector_set is None:
-        return {"results": [], "notice": None}
+        return {"results": [], "notice": None, "look": asked.get("text", ""), "like": [], "context": []}
 
-    probes = probes_of(vector_set, text=text, like=like, examples=examples)
-    return {"results": rank(vector_set, probes, top), "notice": notice_for(vector_set, text)}
+    sought = understand(vector_set, **asked)
+    probes, results = probes_of(vector_set, sought), []
+    if vector_set.count:
+        check_filters(vector_set, sought.filters)
+        finder = Finder(vector_set, probe_for(vector_set, probes), circumstances_of(vector_set, sought))
+        results = best_results(finder, rank(finder, probes, top + len(sought.unlike)), top, without=sought.unlike)
+
+    notices = [notice_for(vector_set, sought.look), *dict.fromkeys(unknown_names(vector_set, sought.context))]
+    return {
+        "results": results,
+        "notice": " ".join(filter(None, notices)) or None,
+        "look": sought.look,
+        "like": list(sought.like),
+        "context": [conditions.as_json() for conditions in sought.context],
+    }

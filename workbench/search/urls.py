@@ -9,6 +9,8 @@ page_routes = [
 
 api_routes = [
     path("projects/<str:project>/search/", api.Search.as_view(), name="search"),
+    path("projects/<str:project>/map/", api.Map.as_view(), name="map"),
+    path("items/<int:item>/heat/", api.Heat.as_view(), name="heat"),
     path("projects/<str:project>/examples/", api.Examples.as_view(), name="examples"),
     path("examples/<int:example>/image/", api.ExampleImage.as_view(), name="example-image"),
 ]

@@ -1,0 +1,39 @@
+"""What a project's searches can be narrowed by."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from workbench.projects.models import Project
+from workbench.tables.lookup import vocabulary
+
+SCENES_SAMPLED = 200
+VALUES_OFFERED = 500
+
+
+@dataclass(frozen=True)
+class Choice:
+    name: str
+    kind: str  # date, text or number
+    values: tuple[str, ...] = ()
+
+
+def choices_of(project: Project) -> list[Choice]:
+    known = vocabulary(project.id)
+    texts = defaultdict(list, {column: list(values) for column, values in known.attributes.items()})
+    numbers = list(known.measures)
+
+    texts["sensor"] += project.sensors.values_list("name", flat=True)
+    for properties in project.scenes.order_by("-id").values_list("properties", flat=True)[:SCENES_SAMPLED]:
+        for name, value in properties.items():
+            (texts[name].append(value) if isinstance(value, str) else numbers.append(name))
+
+    offered = {"zone": list(known.zones), **texts}
+    return [
+        Choice("date", "date"),
+        *(
+            Choice(name, "text", tuple(dict.fromkeys(values))[:VALUES_OFFERED])
+            for name, values in offered.items()
+            if values
+        ),
+        *(Choice(name, "number") for name in dict.fromkeys(numbers)),
+    ]

@@ -1,0 +1,25 @@
+"""Finds the probe and the scale of a search's result again, for its heat map."""
+
+from typing import Any
+
+import numpy as np
+
+from workbench.catalog.models import Item
+from workbench.catalog.vector_sets import rows_of, vector_set_of
+from workbench.errors import Refusal
+from workbench.search.heat import heat_image
+from workbench.search.probes import probes_of
+from workbench.search.ranking import Finder, probe_for
+from workbench.search.sought import understand
+
+
+def explain(item: Item, **asked: Any) -> bytes:
+    vector_set = vector_set_of(item.project)
+    probes = probes_of(vector_set, understand(vector_set, **asked))
+    if not probes:
+        raise Refusal("Give the text or the examples of the search.")
+
+    finder = Finder(vector_set, probe_for(vector_set, probes), None)
+    rows = np.array(list(rows_of(vector_set, Item.objects.filter(id=item.id)).values()))
+    _, boxes = finder.standings(rows, finder.index.vectors(rows))
+    return heat_image(vector_set, item, finder.probe, boxes[0])

@@ -1,0 +1,64 @@
+"""The best of a ranking as a search's reply gives them, each saying why."""
+
+from collections.abc import Collection
+from datetime import date
+from typing import Any
+
+import numpy as np
+from shapely.geometry import mapping
+
+from workbench.catalog.models import Item, image_url
+from workbench.search.facts import Known, known_about
+from workbench.search.ranking import WHOLE, Finder, Ranked
+
+LIKENESS = ((3, "looks very like it"), (1.5, "looks like it"), (-np.inf, "looks little like it"))  # by standing
+
+
+def best_results(finder: Finder, ranked: Ranked, top: int, *, without: Collection[int]) -> list[dict[str, Any]]:
+    total = ranked.scores.total
+    order = [at for at in np.argsort(-total, kind="stable").tolist() if ranked.items[at] not in without][:top]
+    items = [ranked.items[at] for at in order]
+
+    found = Item.objects.filter(id__in=items).values_list("id", "name", "chip__scene__sha256", "chip_id")
+    shown = {item: {"name": name, "image": image_url(item, sha256, chip)} for item, name, sha256, chip in found}
+    known = finder.circumstances.known if finder.circumstances else known_about(finder.vector_set, items)
+
+    return [
+        {
+            "item": item,
+            **shown[item],
+            "score": round(float(total[at]), 5),
+            # Adding zero turns -0.0 into 0.0.
+            "parts": {part: round(float(values[at]), 5) + 0.0 for part, values in ranked.scores.parts.items()},
+            "why": _why(finder, ranked, at),
+            "box": _box(ranked, at),
+            "label": ranked.pulls[at].label,
+            **_where_and_when(known, position),
+        }
+        for item, at, position in zip(items, order, known.positions(items), strict=True)
+    ]
+
+
+def _why(finder: Finder, ranked: Ranked, at: int) -> list[str]:
+    words = []
+    if finder.probe.any():
+        words.append(next(text for least, text in LIKENESS if ranked.standings[at] >= least))
+        if box := _box(ranked, at):
+            words[0] += " with its surroundings" if box[2] * box[3] > 1 else " in the outline"
+
+    words += finder.circumstances.why(ranked.items[at]) if finder.circumstances else []
+    if (pull := ranked.pulls[at]).strength:
+        words.append({True: "labelled a match", False: "rejected", None: "a match of a similar query"}[pull.label])
+    return words
+
+
+def _box(ranked: Ranked, at: int) -> list[float] | None:
+    return None if np.allclose(ranked.boxes[at], WHOLE) else ranked.boxes[at].astype(float).round(4).tolist()
+
+
+def _where_and_when(known: Known, position: int) -> dict[str, Any]:
+    shape, day = known.facts.ground.shapes[position], known.facts.days[position]
+    return {
+        "footprint": mapping(shape) if shape else None,
+        "date": None if np.isnan(day) else date.fromordinal(int(day)).isoformat(),
+    }

@@ -12,7 +12,7 @@ from retrieval.context.records import Sighting
 
 HALF_KNOWN = 0.5  # the nearness in place, or in time, where the report or the item does not give it
 MOST_DAYS_SAMPLED = 31
-LIKE = 0.5
+SIMILAR_WITHIN = 1  # standard deviations
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ class LikeWeather:
         columns = {name: facts.column(name) for name in self.usual}
         known = [(name, cells[codes[item]]) for name, (cells, codes) in columns.items() if codes[item] >= 0]
         figures = ", ".join(f"{name} {cell:.4g}" for name, cell in known[:3] if not isinstance(cell, str))
-        return f"weather {'like' if nearness(self._gap[item] ** 2, 1) >= LIKE else 'unlike'} that then ({figures})"
+        return f"{'similar' if self._gap[item] <= SIMILAR_WITHIN else 'different'} weather ({figures})"
 
     @cached_property
     def _gap(self) -> np.ndarray:

@@ -2,16 +2,16 @@
 
 from collections.abc import Collection
 from datetime import date
+from math import ceil
 from typing import Any
 
 import numpy as np
 from shapely.geometry import mapping
 
+from retrieval.scoring import standing
 from workbench.catalog.models import Item, image_url
 from workbench.search.facts import Known, known_about
 from workbench.search.ranking import WHOLE, Finder, Ranked
-
-LIKENESS = ((3, "looks very like it"), (1.5, "looks like it"), (-np.inf, "looks little like it"))  # by standing
 
 
 def best_results(finder: Finder, ranked: Ranked, top: int, *, without: Collection[int]) -> list[dict[str, Any]]:
@@ -21,6 +21,7 @@ def best_results(finder: Finder, ranked: Ranked, top: int, *, without: Collectio
 
     found = Item.objects.filter(id__in=items).values_list("id", "name", "chip__scene__sha256", "chip_id")
     shown = {item: {"name": name, "image": image_url(item, sha256, chip)} for item, name, sha256, chip in found}
+    usual = np.sort(standing(finder.sample, finder.probe, finder.sample))
     known = finder.circumstances.known if finder.circumstances else known_about(finder.vector_set, items)
 
     return [
@@ -30,7 +31,7 @@ def best_results(finder: Finder, ranked: Ranked, top: int, *, without: Collectio
             "score": round(float(total[at]), 5),
             # Adding zero turns -0.0 into 0.0.
             "parts": {part: round(float(values[at]), 5) + 0.0 for part, values in ranked.scores.parts.items()},
-            "why": _why(finder, ranked, at),
+            "why": _why(finder, ranked, at, usual),
             "box": _box(ranked, at),
             "label": ranked.pulls[at].label,
             **_where_and_when(known, position),
@@ -39,17 +40,20 @@ def best_results(finder: Finder, ranked: Ranked, top: int, *, without: Collectio
     ]
 
 
-def _why(finder: Finder, ranked: Ranked, at: int) -> list[str]:
-    words = []
-    if finder.probe.any():
-        words.append(next(text for least, text in LIKENESS if ranked.standings[at] >= least))
-        if box := _box(ranked, at):
-            words[0] += " with its surroundings" if box[2] * box[3] > 1 else " in the outline"
-
+def _why(finder: Finder, ranked: Ranked, at: int, usual: np.ndarray) -> list[str]:
+    words = [_likeness(ranked.standings[at], _box(ranked, at), usual)] if finder.probe.any() else []
     words += finder.circumstances.why(ranked.items[at]) if finder.circumstances else []
     if (pull := ranked.pulls[at]).strength:
         words.append({True: "labelled a match", False: "rejected", None: "a match of a similar query"}[pull.label])
     return words
+
+
+def _likeness(own: float, box: list[float] | None, usual: np.ndarray) -> str:
+    """`usual` has the standings of the archive's sample, in order."""
+    above = 100 * (1 - np.searchsorted(usual, own) / len(usual))
+    place = f"top {max(1, ceil(above))}%" if above <= 50 else f"bottom {max(1, ceil(100 - above))}%"
+    scale = "" if box is None else ", with its surroundings" if box[2] * box[3] > 1 else ", in the outline"
+    return f"{place} by look{scale}"
 
 
 def _box(ranked: Ranked, at: int) -> list[float] | None:

@@ -22,7 +22,9 @@ export function surroundings({ features }) {
     style: ({ properties }) => STYLES[properties.kind](properties),
     onEachFeature({ properties }, layer) {
       if (properties.kind !== "zone" || !hasFewZones) return;
-      layer.bindTooltip(asText(properties.name), { permanent: true, direction: "center", className: "zone-name" });
+      // Above the middle and under the markers, so that it hides no result.
+      const place = { pane: "shadowPane", direction: "top", offset: [0, -8] };
+      layer.bindTooltip(asText(properties.name), { ...place, permanent: true, className: "zone-name" });
     },
   });
 }

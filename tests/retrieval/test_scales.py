@@ -107,3 +107,13 @@ def test_windows_lie_in_their_chip_and_cover_it(width, height):
         assert min(across, down) >= 1
         covered[y : y + down, x : x + across] = True
     assert covered.all()
+
+
+def test_a_search_by_filters_alone_outlines_nothing(parts):
+    wholes, windows, _, _ = parts
+    scales, probe = Scales(wholes, [index_of(WINDOWS, windows, np.arange(CHIPS))]), np.zeros(DIMENSIONS)
+
+    standings, boxes = best(scales, wholes, np.arange(5), probe)
+    assert not standings.any()
+    assert (boxes == WHOLE).all()
+    assert not len(scales.nearest(probe, 5))

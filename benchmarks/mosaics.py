@@ -66,7 +66,7 @@ def default_encoder():
 
 
 def encode_images(images, cache):
-    """Keeps each vector in the folder `cache`, since a run takes a quarter of an hour on two cores."""
+    """Keeps each vector in the folder `cache`, since a run takes minutes on a CPU."""
     encoder = default_encoder()
     pixels = [encoder.pixels(image) for image in images]
     paths = [cache / f"{hashlib.sha256(one.tobytes()).hexdigest()[:24]}.npy" for one in pixels]

@@ -8,6 +8,7 @@ from sklearn.metrics import average_precision_score
 
 from benchmarks.wasted_views import VALIDATION_TEXTS, load
 from retrieval.encoders import DEFAULT_MODEL, find_checkpoint, load_encoder
+from retrieval.encoders.prompts import EMPTY_PROMPT, EMPTY_PROMPT_SHARE
 
 # A model's translation of the English texts.
 CHINESE = {
@@ -29,6 +30,10 @@ def main():
         "The bare text": encoder.encode_prompt,
         "a satellite image of TEXT": lambda text: encoder.encode_prompt(f"a satellite image of {text}"),
         "an aerial photo of TEXT": lambda text: encoder.encode_prompt(f"an aerial photo of {text}"),
+        "That, less the empty prompt": lambda text: (
+            encoder.encode_prompt(f"{EMPTY_PROMPT} of {text}")
+            - EMPTY_PROMPT_SHARE * encoder.encode_prompt(EMPTY_PROMPT)
+        ),
         "Terrasift": encoder.encode_text,
     }
     print(f"{'':28}English  Chinese")

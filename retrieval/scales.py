@@ -2,7 +2,7 @@
 
 The best of nine windows beats the whole chip by luck alone. So each scale's best cosine is first given the mean and
 spread that the same chips have as wholes, and what taking the best of the scales still adds on average is taken off.
-A chip then gains nothing from merely having more vectors. docs/scales.md has the measurements.
+A chip then gains nothing from merely having more vectors. docs/scales.md has the settings.
 """
 
 import threading

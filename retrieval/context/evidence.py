@@ -1,7 +1,7 @@
 """Scores every item against a query's context, a source at a time, on the scale of the cross-modal score.
 
-A fit is calibrated so that the archive's average is 0.5 and the furthest from it 0 or 1. An item of which the thing is
-not known also gets 0.5, so a missing source neither helps nor harms it.
+As with the look, a fit is measured in standard deviations above the archive's mean, and squashed. An item of which the
+thing is not known is taken to be at that mean, so a missing source neither helps nor harms it.
 """
 
 from collections import defaultdict
@@ -15,8 +15,10 @@ from retrieval.context.conditions import Conditions
 from retrieval.context.facts import Facts
 from retrieval.context.records import Sighting
 from retrieval.context.witnesses import NearReports, weather_at
+from retrieval.scoring import squash
 
 NEUTRAL = 0.5
+LEAST_SPREAD = 0.1  # where all items are far off, the least far must not pass for near
 
 
 @dataclass(frozen=True)
@@ -66,5 +68,5 @@ def _by_source(fits: Sequence[tuple[Clue, np.ndarray]]) -> dict[str, np.ndarray]
 
 
 def _calibrated(fit: np.ndarray) -> np.ndarray:
-    usual = float(np.nanmean(fit))
-    return np.nan_to_num(NEUTRAL + NEUTRAL * (fit - usual) / max(usual, 1 - usual), nan=NEUTRAL)
+    deviations = (fit - np.nanmean(fit)) / max(float(np.nanstd(fit)), LEAST_SPREAD)
+    return squash(np.nan_to_num(deviations))

@@ -62,12 +62,12 @@ def test_a_filter_keeps_exactly_the_items_known_to_meet_it(items):
 
 
 @given(archives())
-def test_an_item_of_which_nothing_is_known_scores_the_average_of_the_others(items):
+def test_an_item_of_which_nothing_is_known_scores_midway_among_the_others(items):
     context = Conditions(day(11), day(20), ("West",), ranges={"height": (2, 4)})
     evidence = weigh(facts_of(*items, (None, None, None)), [context], [Sighting("a.txt", "", context)])
 
     for scores in evidence.sources.values():
-        assert scores[-1] == 0.5 == pytest.approx(scores.mean(), abs=1e-5)
+        assert scores[-1] == 0.5 and scores[:-1].min() - 1e-5 <= 0.5 <= scores[:-1].max() + 1e-5
         assert ((scores >= 0) & (scores <= 1)).all()
     assert evidence.why(len(items)) == []
     assert all(isinstance(words, str) for item in range(len(items)) for words in evidence.why(item))

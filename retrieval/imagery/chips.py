@@ -8,7 +8,7 @@ from PIL import Image
 
 from retrieval.imagery.fields import OUTLINED_SIDE, inside, outlined
 from retrieval.imagery.rasters import Raster
-from retrieval.imagery.rendering import LEAST_DATA, Rendering, render
+from retrieval.imagery.rendering import Rendering, coloured, is_empty
 from retrieval.imagery.tiling import Cut
 
 
@@ -16,15 +16,20 @@ from retrieval.imagery.tiling import Cut
 class Look:
     image: Image.Image
     is_empty: bool
+    is_clouded: bool
 
 
-def look_at(raster: Raster, cut: Cut, rendering: Rendering) -> Look:
-    """An outlined chip is judged by its field, and not by what lies around it."""
-    if cut.polygon is None or raster.grid is None:
-        return Look(*render(raster, cut.window, rendering))
+def look_at(raster: Raster, cut: Cut, rendering: Rendering, most_cloud: float = 1) -> Look:
+    """An outlined chip is judged by its field, and not by what lies around it. `most_cloud` is a share of its data."""
+    window, field = cut.window, raster.grid.in_pixels(cut.polygon) if raster.grid and cut.polygon else None
+    step = ceil(max(window.width, window.height) / OUTLINED_SIDE) if field else 1
+    values = raster.read(window, rendering.bands, step)
+    image = coloured(raster, values, rendering)
 
-    step = ceil(max(cut.window.width, cut.window.height) / OUTLINED_SIDE)
-    image, _ = render(raster, cut.window, rendering, step)
-    field = raster.grid.in_pixels(cut.polygon)
-    has_data = np.asarray(image).any(axis=2)[np.asarray(inside(image.size, cut.window, field))]
-    return Look(outlined(image, cut.window, field), bool(has_data.sum() <= LEAST_DATA * has_data.size))
+    judged = np.asarray(inside(image.size, window, field)) if field else np.s_[:]
+    if is_empty(raster, values[:, judged]):
+        return Look(image, is_empty=True, is_clouded=False)
+
+    cloud = raster.cloud(window, step) if most_cloud < 1 else None
+    is_clouded = cloud is not None and cloud[judged][~np.ma.getmaskarray(values)[0][judged]].mean() > most_cloud
+    return Look(outlined(image, window, field) if field else image, is_empty=False, is_clouded=bool(is_clouded))

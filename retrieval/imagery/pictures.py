@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import IO, Any
 
 from PIL import ExifTags, Image, ImageFile, ImageOps, UnidentifiedImageError
 
@@ -31,6 +31,28 @@ class Picture:
     height: int
     taken: datetime | None
     place: dict[str, Any] | None
+
+
+@dataclass(frozen=True)
+class Header:
+    pixels: int
+    is_turned: bool = False
+    taken: datetime | None = None
+    place: dict[str, Any] | None = None
+
+
+def read_header(stream: IO[bytes]) -> Header:
+    """Unpacks nothing. A damaged file has no pixels here, and `decode` names its cause."""
+    try:
+        with Image.open(stream, formats=FORMATS) as image:
+            # Pillow would unpack a PNG to look for EXIF behind its pixels.
+            exif = Image.Exif() if image.format == "PNG" else image.getexif()
+            is_turned = exif.get(ExifTags.Base.Orientation, 1) > 1
+            return Header(image.width * image.height, is_turned, time_taken(exif), place_taken(exif))
+    except Image.DecompressionBombError:
+        return Header(2 * MAX_PIXELS)
+    except Exception:
+        return Header(0)
 
 
 def decode(data: bytes, *, side: int) -> Picture:
@@ -92,7 +114,12 @@ def _flatten(image: Image.Image) -> Image.Image:
 
 
 def _alpha_is_a_band(image: Image.Image) -> bool:
-    return image.format == "TIFF" and image.mode == "RGBA" and not is_mask(image.getchannel("A").histogram())
+    """Or was never filled in: nobody saves a TIFF to hide all of it."""
+    if image.format != "TIFF" or image.mode != "RGBA":
+        return False
+
+    alpha = image.getchannel("A")
+    return not (alpha.getbbox() and is_mask(alpha.histogram()))
 
 
 def is_mask(histogram: Iterable[int]) -> bool:

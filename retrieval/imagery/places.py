@@ -1,5 +1,6 @@
 """Where a raster's pixels are on the Earth."""
 
+import json
 from dataclasses import dataclass
 from math import hypot, isfinite, radians
 from typing import Any
@@ -17,10 +18,24 @@ EARTH_RADIUS = 6_371_000
 POINTS_ON_AN_EDGE = 32
 
 
+def is_on_earth(geometry: BaseGeometry) -> bool:
+    """Whether its coordinates can be longitudes and latitudes."""
+    return bool((np.abs(shapely.get_coordinates(geometry)) <= (180, 90)).all())
+
+
+def as_geojson(geometry: BaseGeometry) -> dict[str, Any]:
+    return json.loads(shapely.to_geojson(geometry))
+
+
 @dataclass(frozen=True)
 class Grid:
     crs: Any
     transform: Any
+
+    @property
+    def pixel_size(self) -> float:
+        """In the projection's own unit."""
+        return hypot(self.transform.a, self.transform.d)
 
     def footprint(self, window: Window) -> dict[str, Any] | None:
         """A GeoJSON polygon in longitude and latitude. None if a corner is off the Earth, as in a full disk."""

@@ -1,39 +1,28 @@
-"""Reads GeoTIFF and JPEG 2000 scenes by windows, from one file or from one file for each band.
+"""Reads raster scenes by windows, from one file or from one file for each band."""
 
-A file must not make GDAL open another path or address. So each is opened by one named driver, GDAL is told that
-nothing lies beside it, and windows are read at full resolution: a file can name any address for its overviews.
-"""
-
-import os
 import threading
-import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from math import ceil
-from pathlib import PurePosixPath
 from typing import Any
 
 import numpy as np
-import rasterio
 from rasterio._err import CPLE_BaseError
 from rasterio.enums import MaskFlags
-from rasterio.errors import NodataShadowWarning, NotGeoreferencedWarning, RasterioError
+from rasterio.errors import RasterioError
 
 from retrieval.errors import InputError
-from retrieval.imagery.archives import MAX_FILE_BYTES, Contents
+from retrieval.imagery.addresses import is_address
+from retrieval.imagery.archives import READABLE_SUFFIXES, Files, suffix_of
+from retrieval.imagery.datasets import DRIVERS, Source
+from retrieval.imagery.descriptions import TRUE_COLOUR, Description, Layer
 from retrieval.imagery.pictures import is_mask
 from retrieval.imagery.places import Grid
-from retrieval.imagery.products import Product, defining_files, describe_product, metadata_file
+from retrieval.imagery.products import Product, defining_files, describe_product
 from retrieval.imagery.tiling import Window
+from retrieval.imagery.world_files import is_side_file, read_grid
 
-os.environ.update(GDAL_DISABLE_READDIR_ON_OPEN="EMPTY_DIR", GDAL_PAM_ENABLED="NO")
-os.environ.setdefault("GDAL_CACHEMAX", "256")
-os.environ.setdefault("CPL_LOG", os.devnull)  # Its errors reach us as exceptions, and its warnings are noise.
-warnings.simplefilter("ignore", NotGeoreferencedWarning)
-warnings.simplefilter("ignore", NodataShadowWarning)
-
-DRIVERS = {".tif": "GTiff", ".tiff": "GTiff", ".jp2": "JP2OpenJPEG"}
 UNDECLARED_FILL = -9999
 STRIP_PIXELS = 4_000_000
 SAMPLE_WINDOWS, SAMPLE_SIDE = 6, 96  # across and down; pixels
@@ -41,31 +30,53 @@ SAMPLE_WINDOWS, SAMPLE_SIDE = 6, 96  # across and down; pixels
 
 @dataclass(frozen=True)
 class Band:
-    dataset: Any
+    source: Source
     index: int
-    scale: float
-    offset: float
+    told: Layer  # what a product's metadata or a STAC item says of it, which outranks the file
+
+    @property
+    def dataset(self) -> Any:
+        return self.source.dataset
+
+    @property
+    def scale(self) -> float:
+        return self.dataset.scales[self.index - 1] if self.told.scale is None else self.told.scale
+
+    @property
+    def offset(self) -> float:
+        return self.dataset.offsets[self.index - 1] if self.told.offset is None else self.told.offset
 
 
 class Raster:
     """Safe to share between threads. Bands go by name: a product's own, or their numbers from 1."""
 
-    def __init__(self, bands: dict[str, Band], product: Product | None) -> None:
-        self.bands, self.product = bands, product
-        self.dataset = bands[product.true_colour[0] if product else "1"].dataset
+    def __init__(
+        self, files: Files, bands: dict[str, Band], product: Product | None, description: Description | None = None
+    ) -> None:
+        self.bands, self.product, self._facts = bands, product, description or product
+        self.source = bands[product.true_colour[0] if product else "1"].source
+        self.dataset = self.source.dataset
         self.width, self.height = self.dataset.width, self.dataset.height
         self.grid = Grid(self.dataset.crs, self.dataset.transform) if self.dataset.crs else None
         self.palette = _palette(self.dataset)
         self._lock = threading.Lock()
 
+        self._mask = self._facts.mask if self._facts else None
+        self._mask_band = self._mask and Band(Source(files, self._mask.path), 1, Layer(self._mask.path, "", 1, 0))
+
         # What the file says that each band is. Read now: after a failed read, GDAL would raise that error here.
         self.meanings = [] if product else [meaning.name for meaning in self.dataset.colorinterp]
-        self.descriptions = _descriptions(self.dataset)
+        told = [band.told.name.lower() for band in bands.values()]
+        self.descriptions = told if "red" in told else _descriptions(self.dataset)
+        self.is_min_white = self.palette is None and "MINISWHITE" in self.dataset.tags(ns="IMAGE_STRUCTURE")
 
         self.false_alpha = False
-        if "alpha" in self.meanings:
-            alpha = self.sample([str(self.meanings.index("alpha") + 1)]).data.ravel()
-            self.false_alpha = not is_mask(np.unique(alpha, return_counts=True)[1])
+        if "alpha" in self.meanings and self.dataset.driver in DRIVERS.values():
+            self.false_alpha = self._is_alpha_false()
+
+    @property
+    def properties(self) -> Mapping[str, str | float]:
+        return self._facts.properties if self._facts else {}
 
     @property
     def is_8_bit(self) -> bool:
@@ -75,13 +86,13 @@ class Raster:
     def is_photo(self) -> bool:
         """A plain TIFF with no place, which is read as JPEGs are: whole, and turned upright."""
         is_plain = self.is_8_bit and self.dataset.count <= 4 and self.dataset.driver == "GTiff"
-        return is_plain and not (self.product or self.grid)
+        return is_plain and not (self.product or self.grid or is_address(self.source.path))
 
     @property
     def taken(self) -> datetime | None:
         """TIFF's own date is left aside: it says when the file was written."""
-        if self.product:
-            return self.product.taken
+        if self._facts:
+            return self._facts.taken
         try:
             when = datetime.fromisoformat(self.dataset.tags(ns="IMAGERY").get("ACQUISITIONDATETIME", ""))
         except ValueError:
@@ -102,6 +113,20 @@ class Raster:
 
         return self._read(window, [self.bands[band] for band in bands], step)
 
+    def cloud(self, window: Window, step: int = 1) -> np.ndarray | None:
+        """Where the scene's mask marks cloud, if it has one."""
+        if not (self._mask and self._mask_band):
+            return None
+        return self._mask.marks(self._read(window, [self._mask_band], step).filled(0)[0])
+
+    def _is_alpha_false(self) -> bool:
+        """It is if it is a band of its own, or hides all of a picture."""
+        position = self.meanings.index("alpha")
+        first, alpha = self.sample(["1", str(position + 1)]).data
+        if not alpha.any():
+            return bool(np.ptp(first))
+        return not is_mask(np.unique(alpha, return_counts=True)[1])
+
     def _read(self, window: Window, bands: Sequence[Band], step: int) -> np.ma.MaskedArray:
         rows = step * max(1, STRIP_PIXELS // (window.width * step))
         if window.height > rows:
@@ -113,7 +138,8 @@ class Raster:
             with self._lock:
                 layers = [self._read_band(window, band, step) for band in bands]
         except (RasterioError, CPLE_BaseError) as error:
-            raise InputError("The raster is damaged or cut short.") from error
+            or_else = ", or its server stopped answering" if is_address(self.source.path) else ""
+            raise InputError(f"The raster is damaged or cut short{or_else}.") from error
 
         values, missing = (np.stack(part) for part in zip(*layers, strict=True))
         # Dark water can hold the no-data value in one band, and is still water.
@@ -139,7 +165,9 @@ class Raster:
 
         values = dataset.read(band.index, window=area, out_dtype=np.float32)
         flags = dataset.mask_flag_enums[band.index - 1]
-        if MaskFlags.all_valid in flags or (MaskFlags.alpha in flags and self.false_alpha):
+        if band.told.nodata is not None:
+            missing = values == np.float32(band.told.nodata)
+        elif MaskFlags.all_valid in flags or (MaskFlags.alpha in flags and self.false_alpha):
             # Landsat and Sentinel-2 fill with zero, and do not always declare it.
             missing = values == 0 if self.product else np.zeros(values.shape, dtype=bool)
         else:
@@ -151,65 +179,70 @@ class Raster:
         return values * band.scale + band.offset, missing | (values <= UNDECLARED_FILL)
 
 
-def is_raster(path: str, parts: Sequence[str]) -> bool:
-    return bool(parts) or PurePosixPath(path).suffix.lower() in DRIVERS
+def is_raster(path: str, parts: Sequence[str], description: Description | None = None) -> bool:
+    """Whether it may be one. A plain TIFF is found to be a photo only once it is open."""
+    if description:
+        return suffix_of(description.defining_files[0]) not in READABLE_SUFFIXES - DRIVERS.keys()
+    return bool(parts) or suffix_of(path) in DRIVERS
 
 
-def open_raster(contents: Contents, path: str, parts: Sequence[str] = ()) -> Raster:
-    """`parts` are the files of a product, where `path` is only its name."""
+def open_raster(files: Files, path: str, parts: Sequence[str] = (), description: Description | None = None) -> Raster:
+    """`parts` are the files of a product, where `path` is only its name, or an image and its world file."""
     try:
-        return _open_raster(contents, path, parts)
+        raster = _described(files, description) if description else _found(files, path, parts)
+        if (placing := list(filter(is_side_file, parts))) and (not raster.grid or raster.grid.transform.is_identity):
+            raster.grid = read_grid(placing, [files.read(file) for file in placing])
     except InputError:
         raise
     except Exception as error:  # GDAL and rasterio raise many types on a damaged header.
         raise InputError(f"The raster's header cannot be read: {error}") from error
+    return raster
 
 
-def is_one_scene(contents: Contents, parts: Sequence[str]) -> bool:
+def is_one_scene(files: Files, parts: Sequence[str]) -> bool:
     """Whether files that are named as a product's bands are so: one band each, of the same ground."""
     try:
-        datasets = [_open(contents, part) for part in defining_files(parts)]
+        return _are_bands([Source(files, part).dataset for part in defining_files(parts)])
     except Exception:  # The ingest will name the cause.
         return True
+
+
+def _are_bands(datasets: Sequence[Any]) -> bool:
     return all((one.count, one.bounds, one.crs) == (1, datasets[0].bounds, datasets[0].crs) for one in datasets)
 
 
-def _open_raster(contents: Contents, path: str, parts: Sequence[str]) -> Raster:
-    if not parts:
-        dataset = _open(contents, path)
-        bands = zip(dataset.indexes, dataset.scales, dataset.offsets, strict=True)
-        return Raster({str(index): Band(dataset, index, scale, offset) for index, scale, offset in bands}, None)
+def _found(files: Files, path: str, parts: Sequence[str]) -> Raster:
+    if not defining_files(parts):
+        return Raster(files, _numbered(files, [Layer(path)]), None)
 
-    metadata = metadata_file(parts)
-    try:
-        product = describe_product(list(parts), contents.read(metadata).decode("latin-1") if metadata else "")
-    except ValueError as error:
-        raise InputError(f"{metadata} is damaged: {error}.") from error
-
-    datasets = {}
-    for name, part in product.bands.items():
-        try:
-            datasets[name] = _open(contents, part)
-        except InputError:
-            if name in product.true_colour:
-                raise
-
-    scalings = {name: (one.scales[0], one.offsets[0]) for name, one in datasets.items()} | dict(product.scaling)
-    return Raster({name: Band(one, 1, *scalings[name]) for name, one in datasets.items()}, product)
+    product = describe_product(parts, files.read)
+    layers = [Layer(part, name, *product.scaling.get(name, ())) for name, part in product.bands.items()]
+    return Raster(files, _named(files, layers), product)
 
 
-def _open(contents: Contents, path: str) -> Any:
-    try:
-        dataset = rasterio.open(contents.locate(path), driver=DRIVERS[PurePosixPath(path).suffix.lower()])
-    except RasterioError as error:
-        raise InputError(f"{PurePosixPath(path).name} is not a whole TIFF or JPEG 2000 file.") from error
+def _described(files: Files, description: Description) -> Raster:
+    if not description.has_band_files:
+        return Raster(files, _numbered(files, description.layers), None, description)
 
-    if not dataset.count or dataset.dtypes[0].startswith("complex"):
-        raise InputError("The raster has no bands of real numbers.")
-    block = np.prod(dataset.block_shapes[0], dtype=float) * dataset.count * np.dtype(dataset.dtypes[0]).itemsize
-    if block > MAX_FILE_BYTES:
-        raise InputError("The raster is stored in blocks too large to read. Save it tiled.")
-    return dataset
+    bands = _named(files, description.layers)
+    if not _are_bands([bands[colour].dataset for colour in TRUE_COLOUR]):
+        raise InputError("The item's red, green and blue are not one band each of the same ground.")
+
+    sensor = description.sensor and f"{description.sensor}, {bands[TRUE_COLOUR[0]].dataset.dtypes[0]}"
+    paths = {layer.name: layer.path for layer in description.layers}
+    return Raster(files, bands, Product(sensor, paths, TRUE_COLOUR, description.taken), description)
+
+
+def _named(files: Files, layers: Sequence[Layer]) -> dict[str, Band]:
+    return {layer.name: Band(Source(files, layer.path), 1, layer) for layer in layers}
+
+
+def _numbered(files: Files, layers: Sequence[Layer]) -> dict[str, Band]:
+    """The bands of one file. What is told of just one holds for all."""
+    source = Source(files, layers[0].path)
+    rest = layers[0] if len(layers) == 1 else Layer(source.path)
+    told = [*layers, *[rest] * source.dataset.count]
+    return {str(index): Band(source, index, told[index - 1]) for index in source.dataset.indexes}
 
 
 def _descriptions(dataset: Any) -> list[str]:

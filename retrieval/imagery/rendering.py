@@ -1,13 +1,15 @@
 """Turns a raster's values into colours."""
 
+import contextlib
 import json
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, replace
 from typing import Self
 
 import numpy as np
 from PIL import Image
 
+from retrieval.errors import InputError
 from retrieval.imagery.rasters import Raster
 from retrieval.imagery.tiling import Window
 
@@ -39,8 +41,10 @@ class Rendering:
 def render(raster: Raster, window: Window, rendering: Rendering, step: int = 1) -> tuple[Image.Image, bool]:
     """The window, with no-data in black, and whether it is empty."""
     values = raster.read(window, rendering.bands, step)
-    missing = np.ma.getmaskarray(values)[0]
+    return coloured(raster, values, rendering), is_empty(raster, values)
 
+
+def coloured(raster: Raster, values: np.ma.MaskedArray, rendering: Rendering) -> Image.Image:
     if raster.palette is not None:
         pixels = raster.palette.take(values.filled(0)[0].astype(int), axis=0, mode="clip")
     else:
@@ -48,9 +52,14 @@ def render(raster: Raster, window: Window, rendering: Rendering, step: int = 1) 
         shares = np.clip((np.moveaxis(values.filled(0), 0, -1) - low) / (high - low), 0, 1)
         pixels = np.round(255 * shares**rendering.gamma).astype(np.uint8).repeat(3 // len(low), axis=-1)
 
-    pixels[missing] = 0
-    is_empty = 1 - missing.mean() < LEAST_DATA or (raster.palette is None and not values.filled(0).any())
-    return Image.fromarray(pixels), bool(is_empty)
+    pixels[np.ma.getmaskarray(values)[0]] = 0
+    return Image.fromarray(pixels)
+
+
+def is_empty(raster: Raster, values: np.ma.MaskedArray) -> bool:
+    if not values.size or 1 - np.ma.getmaskarray(values)[0].mean() < LEAST_DATA:
+        return True
+    return raster.palette is None and not values.filled(0).any()
 
 
 def sensor_of(raster: Raster) -> str:
@@ -63,7 +72,9 @@ def sensor_of(raster: Raster) -> str:
 
     layout = "palette" if raster.palette is not None else f"bands {' '.join(true_colour(raster))} of {count}"
     if not _is_ready_to_show(raster) and raster.grid:
-        traits.append(f"pixels of {float(f'{dataset.res[0]:.2g}'):g}")
+        traits.append(f"pixels of {float(f'{raster.grid.pixel_size:.2g}'):g}")
+    if raster.is_min_white:
+        traits.append("min-is-white")
     if dataset.dtypes[0].startswith("float"):
         # Floats hold reflectances or raw counts, and no stretch suits both.
         values = np.abs(raster.sample(true_colour(raster)).compressed())
@@ -90,13 +101,24 @@ def true_colour(raster: Raster) -> tuple[str, ...]:
     return ("1", "2", "3") if count == 3 or (count == 4 and raster.is_8_bit) else ("3", "2", "1")
 
 
-def suggest_rendering(rasters: Sequence[Raster], bands: Sequence[str] = ()) -> Rendering:
+def suggest_rendering(rasters: Iterable[Raster], bands: Sequence[str] = ()) -> Rendering:
     """For scenes of one sensor. Each band loses its own haze, and all keep one gain, so that colours stay true."""
-    chosen = tuple(bands) or true_colour(rasters[0])
-    if _is_ready_to_show(rasters[0]) and chosen == true_colour(rasters[0]):
+    others = iter(rasters)
+    first = next(others)
+    chosen = tuple(bands) or true_colour(first)
+    if _is_ready_to_show(first) and chosen == true_colour(first):
         return Rendering(chosen, (0.0,) * len(chosen), (255.0,) * len(chosen))
 
-    values = np.concatenate([raster.sample(chosen).filled(0) for raster in rasters], axis=1)
+    samples = [first.sample(chosen).filled(0)]
+    for raster in others:
+        with contextlib.suppress(InputError):  # A damaged scene spoils no other.
+            samples.append(raster.sample(chosen).filled(0))
+
+    stretch = _stretch(chosen, np.concatenate(samples, axis=1))
+    return replace(stretch, low=stretch.high, high=stretch.low) if first.is_min_white else stretch
+
+
+def _stretch(chosen: tuple[str, ...], values: np.ndarray) -> Rendering:
     values = values[:, values.any(axis=0)]
     if not values.size:
         return Rendering(chosen, (0.0,) * len(chosen), (1.0,) * len(chosen))
@@ -112,7 +134,7 @@ def suggest_rendering(rasters: Sequence[Raster], bands: Sequence[str] = ()) -> R
 
 
 def _is_ready_to_show(raster: Raster) -> bool:
-    is_colour = len(raster.bands) in (3, 4) and raster.is_8_bit and raster.dataset.scales[0] == 1
+    is_colour = len(raster.bands) in (3, 4) and raster.is_8_bit and raster.bands[true_colour(raster)[0]].scale == 1
     return raster.palette is not None or is_colour
 
 

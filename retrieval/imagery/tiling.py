@@ -10,6 +10,7 @@ from retrieval.errors import InputError
 
 LEAST_SIDE, USUAL_SIDE, MOST_SIDE = 16, 256, 2048
 WHOLE_UP_TO = 1.5  # chips across: a scene this small is not cut
+SLIVER = 1 / 8  # of a chip: less than this at a scene's edge gets no chip of its own
 MAX_WINDOWS = 2_000_000
 
 
@@ -29,15 +30,18 @@ class Cut(NamedTuple):
     polygon: BaseGeometry | None = None  # in longitude and latitude
 
 
-def windows(width: int, height: int, side: int) -> list[Window]:
-    """Row by row. The last of a row or column is moved back to full size, so it overlaps and is no sliver."""
+def windows(width: int, height: int, side: int, sliver: float = SLIVER) -> list[Window]:
+    """Row by row. The last of a row or column is moved back to full size, so it overlaps its neighbour.
+
+    Where it would nearly repeat it, the neighbour is widened to the edge instead.
+    """
     if max(width, height) <= WHOLE_UP_TO * side:
         return [Window(0, 0, width, height)]
     if ceil(width / side) * ceil(height / side) > MAX_WINDOWS:
         raise InputError(f"The scene would give more than {MAX_WINDOWS:,} chips. Choose larger ones.")
 
-    corners = product(_starts(height, side), _starts(width, side))
-    return [Window(x, y, min(side, width), min(side, height)) for y, x in corners]
+    spans = product(_spans(height, side, sliver), _spans(width, side, sliver))
+    return [Window(x, y, across, down) for (y, down), (x, across) in spans]
 
 
 def side_in_pixels(metres: float, metres_per_pixel: float | None) -> int:
@@ -45,5 +49,13 @@ def side_in_pixels(metres: float, metres_per_pixel: float | None) -> int:
     return min(max(round(metres / metres_per_pixel), LEAST_SIDE), MOST_SIDE) if metres_per_pixel else USUAL_SIDE
 
 
-def _starts(length: int, side: int) -> list[int]:
-    return [min(start, max(0, length - side)) for start in range(0, length, side)]
+def _spans(length: int, side: int, sliver: float) -> list[tuple[int, int]]:
+    """Each start, with its length."""
+    whole, rest = divmod(length, side)
+    if not whole:
+        return [(0, length)]
+
+    spans = [(number * side, side) for number in range(whole)]
+    if rest and rest >= sliver * side:
+        return [*spans, (length - side, side)]
+    return [*spans[:-1], (length - side - rest, side + rest)]

@@ -26,7 +26,7 @@ input?.addEventListener("change", async () => {
       sent += batch.length;
       show(`Uploaded ${sent} of ${files.length}`, sent / files.length);
     }
-    if (!jobs) show("None of these files is an image or a zip.", 0);
+    if (!jobs) show("None of these files is an image, a zip or a STAC file.", 0);
     else location.assign(`/projects/${project}/imagery/`);
   } catch (error) {
     show(`${error.message} ${sent} of ${files.length} files were sent. Sending one again does no harm.`, sent / files.length);

@@ -2,6 +2,7 @@ import random
 import shutil
 from collections import Counter
 from datetime import UTC, datetime
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -33,15 +34,17 @@ def shown(raster):
 
 
 @given(st.integers(1, 300), st.integers(1, 300), st.integers(16, 100))
-def test_windows_cover_the_scene_and_are_all_one_size(width, height, side):
+def test_windows_cover_the_scene_and_none_nearly_repeats_another(width, height, side):
     cut, covered = windows(width, height, side), np.zeros((height, width), dtype=bool)
     for x, y, across, down in cut:
         assert x + across <= width and y + down <= height
         covered[y : y + down, x : x + across] = True
 
     assert covered.all()
-    assert len({window[2:] for window in cut}) == 1
     assert len(set(cut)) == len(cut)
+    assert len(cut) == 1 or max(max(window[2:]) for window in cut) < side * 9 / 8
+    for starts in zip(*(window[:2] for window in cut), strict=True):
+        assert (np.diff(sorted(set(starts))) >= side / 8).all()
 
 
 @pytest.mark.parametrize(
@@ -94,6 +97,33 @@ def test_alpha_hides_pixels_only_when_it_is_a_mask(tmp_path):
 
     values[3] = np.where(values[3] < 128, 0, 255)
     assert shown(opened(write_raster(tmp_path / "masked.tif", values))).all(axis=2).sum() == 128
+
+
+@pytest.mark.parametrize("crs", ["EPSG:32632", None])
+def test_an_alpha_band_that_was_never_filled_in_hides_nothing(crs, tmp_path):
+    values = (terrain(4, 16, 16) // 12).astype(np.uint8)
+    values[3] = 0
+    path = write_raster(tmp_path / "a.tif", values, crs=crs)
+
+    pixels = shown(opened(path)) if crs else np.asarray(decode(path.read_bytes(), side=16).image)
+    assert np.array_equal(pixels, np.moveaxis(values[:3], 0, -1))
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "uint16"])
+def test_zero_is_white_where_the_file_says_so(dtype, tmp_path):
+    ramp = np.arange(256, dtype=dtype).reshape(1, 16, 16)
+    pixels = shown(opened(write_raster(tmp_path / "a.tif", ramp, photometric="miniswhite")))
+    assert (pixels[0, 1, 0], pixels[-1, -1, 0]) == (255, 0)
+
+
+@given(st.integers(1, 9), st.integers(0, 30), st.integers(1, 34))
+def test_reading_by_steps_and_strips_gives_the_same_pixels(tmp_path_factory, step, corner, side):
+    values, path = terrain(1, 64, 64), tmp_path_factory.getbasetemp() / "steps.tif"
+    raster = opened(path if path.exists() else write_raster(path, values))
+    with mock.patch("retrieval.imagery.rasters.STRIP_PIXELS", 100):
+        read = raster.read(Window(corner, corner, side, side), ["1"], step)
+
+    assert np.array_equal(read, values[:, corner : corner + side : step, corner : corner + side : step])
 
 
 def test_a_landsat_product_takes_its_date_and_scale_from_its_own_file(tmp_path):

@@ -98,6 +98,8 @@ def test_other_colours_keep_the_items_and_their_labels(project, scenes, admin):
     (sensor,) = admin.read("projects/survey/sensors/")["results"]
 
     previewed = brightness(admin, f"/api/v1/sensors/{sensor['id']}/preview/?bands=4&low=0&high=30000")
+    for stretch in ("low=0&high=1e300", "low=0&high=1e-60", "low=1&high=1.00000001"):
+        assert admin.get(f"/api/v1/sensors/{sensor['id']}/preview/?bands=4&{stretch}").status_code == 400
     assert put(admin, f"sensors/{sensor['id']}/", bands=["9"]).status_code == 400
     assert put(admin, f"sensors/{sensor['id']}/", bands=["4"], low=[0], high=[30_000]).status_code == 200
 

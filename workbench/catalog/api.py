@@ -26,7 +26,7 @@ from workbench.projects.serializers import ProjectOutput
 class Ingest(APIView):
     @extend_schema(request=FolderInput, responses={202: JobOutput})
     def post(self, request: Request, project: str) -> Response:
-        """Ingests a folder or zip on the server. For the site's owner."""
+        """Ingests a folder, zip or STAC file on the server. For the site's owner."""
         found = project_for(request, project, Role.ADMIN)
         require_owner(request)
 
@@ -39,7 +39,7 @@ class Uploads(APIView):
 
     @extend_schema(request=UploadInput, responses={202: UploadOutput})
     def post(self, request: Request, project: str) -> Response:
-        """Ingests up to 200 uploaded images or zips. For admins."""
+        """Ingests up to 200 uploaded images, zips or STAC files. For admins."""
         found = project_for(request, project, Role.ADMIN)
         jobs = ingest_uploads(project=found, **validated(UploadInput, request.data))
         return Response(UploadOutput({"jobs": jobs}).data, status=202)

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import QuerySet, Sum
 
 from retrieval.errors import InputError
 from retrieval.imagery.archives import digest, open_archive
-from retrieval.imagery.products import defining_files
 from workbench.catalog.models import Archive, File, Item
+from workbench.catalog.sources import check_holds_imagery
 from workbench.errors import Refusal
 from workbench.jobs.models import Job
 from workbench.jobs.queueing import queue_job
@@ -18,7 +18,19 @@ from workbench.projects.models import Project
 from workbench.projects.projects import create_project, free_name
 
 INGEST = "ingest"
-PLAIN_FOLDER_NAMES = {"data", "image", "imagery", "images", "img", "imgs", "photos", "pictures", "tiles"}
+PLAIN_FOLDER_NAMES = {
+    "catalog",
+    "collection",
+    "data",
+    "image",
+    "imagery",
+    "images",
+    "img",
+    "imgs",
+    "photos",
+    "pictures",
+    "tiles",
+}
 FILES_TO_PROVE_A_MOVE = 8
 
 
@@ -27,8 +39,7 @@ def checked_path(given: str | Path) -> Path:
     path = Path(os.path.expanduser(str(given).strip('"'))).resolve()  # noqa: PTH111 - keeps an unknown ~name
     if os.fsencode(path).decode(errors="replace") != str(path):
         raise Refusal(f"The path {str(path)!a} is not valid UTF-8. Rename it.")
-    if next(open_archive(path).entries(), None) is None:
-        raise Refusal(f"There are no JPEG, PNG, WebP or TIFF images in {path}.")
+    check_holds_imagery(path, called=str(path))
     return path
 
 
@@ -62,6 +73,11 @@ def skipped_files(project: Project) -> QuerySet[File]:
     return File.objects.filter(archive__project=project, state=File.State.SKIPPED).select_related("archive")
 
 
+def clouded_chips(project: Project) -> int:
+    """How many were left out."""
+    return File.objects.filter(archive__project=project, clouded__gt=0).aggregate(all=Sum("clouded", default=0))["all"]
+
+
 def _stored(path: Path) -> str:
     return path.relative_to(settings.HOME).as_posix() if path.is_relative_to(settings.HOME) else str(path)
 
@@ -78,11 +94,8 @@ def _moved_to(project: Project, path: Path) -> Archive | None:
     for archive in project.archives.all():
         if not archive.location.exists():
             items = Item.objects.filter(file__archive=archive, retired=False)
-            files = items.values_list("file__path", "file__parts", "chip__scene__sha256").distinct()
-            found = [
-                _holds(path, defining_files(parts) or [name], sha256)
-                for name, parts, sha256 in files[:FILES_TO_PROVE_A_MOVE]
-            ]
+            hashes = dict(items.values_list("file_id", "chip__scene__sha256").distinct()[:FILES_TO_PROVE_A_MOVE])
+            found = [_holds(path, file.hashed_paths, hashes[file.id]) for file in File.objects.filter(id__in=hashes)]
             if 2 * sum(found) > len(found):
                 return archive
     return None

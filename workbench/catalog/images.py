@@ -1,29 +1,26 @@
 """An item's image as a browser gets it."""
 
-import hashlib
 from functools import lru_cache
 from math import ceil
-from pathlib import Path
 
-from django.conf import settings
 from PIL import Image
 
 from retrieval.errors import InputError
-from retrieval.imagery.archives import digest, open_archive, stamp_of
+from retrieval.imagery.archives import Files, digest, stamp_of
 from retrieval.imagery.chips import look_at
 from retrieval.imagery.pictures import as_jpeg, decode
-from retrieval.imagery.rasters import Raster, open_raster
+from retrieval.imagery.rasters import Raster
 from retrieval.imagery.rendering import Rendering, render
 from retrieval.imagery.tiling import MOST_SIDE, Window
 from workbench.catalog.models import PHOTO, File, Item
-from workbench.files import replacing
+from workbench.catalog.sources import files_of, raster_in
+from workbench.catalog.thumbnails import THUMBNAIL_SIDE, keep_thumbnail, thumbnail_of
 
-THUMBNAIL_SIDE = 640
 FULL_SIDE = 8192
 
 
 def check_source(file: File, sha256: str) -> None:
-    if digest(open_archive(file.archive.location), file.hashed_paths) != sha256:
+    if digest(_files(file), file.hashed_paths) != sha256:
         raise InputError("The file has changed since it was ingested.")
 
 
@@ -45,21 +42,19 @@ def picture_of(item: Item, window: Window | None = None, side: int = MOST_SIDE) 
 
 def render_image(item: Item, *, full: bool) -> bytes:
     _check_unchanged(item)
-    if full or max(item.chip.width, item.chip.height) <= THUMBNAIL_SIDE:
-        return as_jpeg(_image(item, FULL_SIDE), side=FULL_SIDE)
+    is_large, kept = max(item.chip.width, item.chip.height) > THUMBNAIL_SIDE, thumbnail_of(item.chip)
+    if is_large and not full and not kept.exists():
+        keep_thumbnail(item.chip, _image(item, THUMBNAIL_SIDE))
 
-    name = hashlib.sha256(item.chip.key.encode()).hexdigest()
-    cached = settings.HOME / "thumbnails" / name[:2] / f"{name}.jpg"
-    if not cached.exists():
-        with replacing(cached) as out:
-            out.write(as_jpeg(_image(item, THUMBNAIL_SIDE), side=THUMBNAIL_SIDE))
-    return cached.read_bytes()
+    # An ingest keeps small chips too where they are slow to reach, but a power cut may leave one of those empty.
+    data = kept.read_bytes() if kept.exists() and not (is_large and full) else b""
+    return data or as_jpeg(_image(item, FULL_SIDE), side=FULL_SIDE if full else THUMBNAIL_SIDE)
 
 
 def _check_unchanged(item: Item) -> None:
     """Nobody must vote on an image other than the one that gets the label. Only a touched file is hashed again."""
     file = item.file
-    stamp = stamp_of(open_archive(file.archive.location), file.parts or [file.path])
+    stamp = stamp_of(_files(file), file.parts or [file.path])
     if stamp != file.stamp or file.state != File.State.READY or item.retired:
         _check_once(file, item.chip.scene.sha256, stamp)
 
@@ -69,24 +64,37 @@ def _check_once(file: File, sha256: str, stamp: str) -> None:
     check_source(file, sha256)
 
 
+def _files(file: File) -> Files:
+    return files_of(file.archive, remote=bool(file.stac))
+
+
+def _state(file: File) -> str:
+    """All that reading it depends on, since a row is equal to its own earlier self."""
+    return repr((file.archive.location, file.path, file.stamp, file.parts, file.stac))
+
+
 def _raster(file: File) -> Raster:
-    return _kept_raster(file.archive.location, file.path, tuple(file.parts), file.stamp)
-
-
-@lru_cache(maxsize=2)
-def _kept_photo(archive: Path, path: str, stamp: str, side: int) -> Image.Image:
-    """Several windows of one photo are usually asked for in a row."""
-    return decode(open_archive(archive).read(path), side=side).image
+    return _kept_raster(file, _state(file))
 
 
 @lru_cache(maxsize=4)
-def _kept_raster(archive: Path, path: str, parts: tuple[str, ...], stamp: str) -> Raster:
-    return open_raster(open_archive(archive), path, parts)
+def _kept_raster(file: File, state: str) -> Raster:
+    return raster_in(_files(file), file)
+
+
+@lru_cache(maxsize=2)
+def _kept_photo(file: File, state: str, side: int) -> Image.Image:
+    """Several windows of one photo are usually asked for in a row."""
+    return _photo(file, side)
+
+
+def _photo(file: File, side: int) -> Image.Image:
+    return decode(_files(file).read(file.hashed_paths[0]), side=side).image
 
 
 def _image(item: Item, side: int) -> Image.Image:
     if item.chip.rendering == PHOTO:
-        return decode(open_archive(item.file.archive.location).read(item.file.path), side=side).image
+        return _photo(item.file, side)
     return look_at(_raster(item.file), item.chip.cut, Rendering.parse(item.chip.rendering)).image
 
 
@@ -108,7 +116,7 @@ def _part(item: Item, window: Window, step: int) -> Image.Image:
     if item.chip.rendering != PHOTO:
         return render(_raster(file), window, Rendering.parse(item.chip.rendering), step)[0]
 
-    photo = _kept_photo(file.archive.location, file.path, file.stamp, ceil(min(scene.width, scene.height) / step))
+    photo = _kept_photo(file, _state(file), ceil(min(scene.width, scene.height) / step))
     x, y, width, height = window
     across, down = photo.width / scene.width, photo.height / scene.height
     box = x * across, y * down, min((x + width) * across, photo.width), min((y + height) * down, photo.height)

@@ -8,13 +8,14 @@ import numpy as np
 from django.db.models import F, Q, Sum
 
 from retrieval.given_vectors import read_given_vectors
-from retrieval.imagery.archives import open_archive
 from retrieval.vectors import normalise
 from workbench.catalog.listing import GONE, list_files
 from workbench.catalog.models import Archive, Cutting, File, VectorSet
 from workbench.catalog.outlines import fields_of
+from workbench.catalog.planning import Planner
 from workbench.catalog.reading import Read, Reader
 from workbench.catalog.recording import record
+from workbench.catalog.sources import files_of
 from workbench.catalog.vector_sets import NewVector, checkpoint_of, encoder_of, known_vectors, vector_set_of
 from workbench.errors import Refusal
 from workbench.jobs.models import Job
@@ -58,15 +59,15 @@ def _work(archive: Archive, job: Job, progress: Progress) -> None:
     given, needs_encoder = _given(archive, vector_set, job.options.get("vectors"))
     encoder = encoder_of(vector_set) if needs_encoder else None
 
-    cutting, fields = Cutting.of(archive.project), fields_of(archive.project)
-    reader = Reader(archive, open_archive(archive.location), cutting, fields, encoder, given)
+    planner = Planner(archive, files_of(archive), Cutting.of(archive.project), fields_of(archive.project), given)
+    reader = Reader(planner, encoder, given)
     size, deadline = encoder.batch_size if encoder else GIVEN_BATCH, time.monotonic() + STEP_SECONDS
     done, total = _windows(archive)
     progress.report(STAGE, done, total)
 
     for batch in reader.ahead(_pending(archive), size, more=lambda: time.monotonic() < deadline):
         reads = [read for read in batch if isinstance(read, Read)]
-        vectors = _vectors(vector_set, reader, [read for read in reads if not read.is_empty])
+        vectors = _vectors(vector_set, reader, [read for read in reads if not read.is_left_out])
         record(job=job, archive=archive, batch=batch, vectors=vectors)
 
         # A scene's number of windows is known only once it has been opened.

@@ -52,7 +52,7 @@ def place_items(archive: Archive, reads: Sequence[Read], chips: Mapping[str, Chi
 
     # An old item has come back, or has left its chip for another rendering.
     if any(item.pk for item in items):
-        _note_vacancies(archive)
+        note_changes(archive)
     _save(archive, items)
 
 
@@ -61,12 +61,25 @@ def retire_items(archive: Archive, files: Collection[int]) -> None:
     _retire(archive, Item.objects.filter(file_id__in=files))
 
 
+def retire_left_out(archive: Archive, reads: Sequence[Read]) -> None:
+    """For windows that had an item until now, as when less cloud is allowed."""
+    windows = {(read.file.id, read.chip.x, read.chip.y, read.chip.outline) for read in reads}
+    if not windows:
+        return
+
+    columns = ("file_id", "chip__x", "chip__y", "chip__outline")
+    near = {f"{column}__in": set(values) for column, values in zip(columns, zip(*windows, strict=True), strict=True)}
+    rows = Item.objects.filter(retired=False, **near).values_list("id", *columns)
+    _retire(archive, Item.objects.filter(id__in=[item for item, *window in rows if tuple(window) in windows]))
+
+
 def _retire(archive: Archive, items: QuerySet[Item]) -> None:
     if items.filter(retired=False).update(retired=True):
-        _note_vacancies(archive)
+        note_changes(archive)
 
 
-def _note_vacancies(archive: Archive) -> None:
+def note_changes(archive: Archive) -> None:
+    """Tells each process that what it has cached of the stored items is out of date."""
     counters = {name: F(name) + 1 for name in ("revision", "vacancy_revision")}
     VectorSet.objects.filter(project_id=archive.project_id).update(**counters)
 

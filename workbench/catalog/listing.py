@@ -7,11 +7,11 @@ from typing import TypeVar
 
 from django.db import transaction
 
-from retrieval.imagery.archives import Entry, open_archive
+from retrieval.imagery.archives import Entry, is_json, open_archive
 from retrieval.imagery.rasters import is_one_scene, is_raster
 from workbench.catalog.items import retire_items
 from workbench.catalog.models import Archive, File
-from workbench.errors import Refusal
+from workbench.catalog.sources import check_holds_imagery, entries_of
 from workbench.jobs.progress import Progress
 
 STAGE = "Looking for images"
@@ -22,7 +22,7 @@ T = TypeVar("T")
 
 
 def list_files(archive: Archive, progress: Progress) -> None:
-    """Reads names and sizes only. A file that was skipped before gets another try."""
+    """Reads names, sizes, STAC files and the headers of band files. A file that was skipped gets another try."""
     archive.files.filter(state=File.State.SKIPPED, items=None).delete()
     unseen = set(archive.files.values_list("id", flat=True))
 
@@ -33,8 +33,8 @@ def list_files(archive: Archive, progress: Progress) -> None:
         progress.report(STAGE, seen)
 
     # An empty folder is more likely a disk that is not mounted than imagery that was deleted.
-    if not seen and next(open_archive(archive.location).entries(), None) is None:
-        raise Refusal(f"There are no JPEG, PNG, WebP or TIFF images in {archive.location.name}.")
+    if not seen:
+        check_holds_imagery(archive.location, called=archive.location.name)
     for gone in _batches(unseen):
         _note_gone(archive, gone)
 
@@ -44,16 +44,27 @@ def list_files(archive: Archive, progress: Progress) -> None:
 
 
 def _own_entries(archive: Archive) -> Iterator[Entry]:
-    """Less those of a subfolder that was added first, and has its items already."""
-    others = (other.location for other in archive.project.archives.exclude(id=archive.id))
-    inner = [path.relative_to(archive.location).as_posix() for path in others if path.is_relative_to(archive.location)]
-    starts = tuple(f"{path}/" for path in inner)
+    """Less those of a subfolder or STAC file that was added first, and has its items already."""
+    others = archive.project.archives.exclude(id=archive.id)
+    inner = {
+        other.location.relative_to(archive.location): other
+        for other in others
+        if other.location.is_relative_to(archive.location)
+    }
+    starts = tuple(f"{path.as_posix()}/" for path in inner)
+    described = {
+        name
+        for path, other in inner.items()
+        if is_json(path.name)
+        for own in other.files.values_list("path", flat=True)
+        for name in (own, (path.parent / own).as_posix())
+    }
 
     contents = open_archive(archive.location)
-    for entry in contents.entries():
-        if f"{entry.path}/".startswith(starts):
+    for entry in entries_of(archive):
+        if f"{entry.path}/".startswith(starts) or ((entry.stac or entry.problem) and entry.path in described):
             continue
-        if entry.parts and not is_one_scene(contents, entry.parts):
+        if entry.parts and not entry.stac and not is_one_scene(contents, entry.parts):
             yield from (Entry(part, contents.stamp(part)) for part in entry.parts if is_raster(part, ()))
         else:
             yield entry
@@ -62,7 +73,7 @@ def _own_entries(archive: Archive) -> Iterator[Entry]:
 @transaction.atomic
 def _note_gone(archive: Archive, files: list[int]) -> None:
     File.objects.filter(id__in=files, items=None).delete()
-    File.objects.filter(id__in=files).update(state=File.State.SKIPPED, problem=GONE)
+    File.objects.filter(id__in=files).update(state=File.State.SKIPPED, problem=GONE, clouded=0)
     retire_items(archive, files)
 
 
@@ -70,24 +81,31 @@ def _note(archive: Archive, entries: list[Entry]) -> set[int]:
     """Returns the ids of the files that were known before."""
     by_path = {entry.path: entry for entry in entries}
     # The state is checked here: as a condition, it leads SQLite to walk all of the archive's files.
-    known = archive.files.filter(path__in=by_path).values_list("id", "path", "stamp", "state")
-    in_hand = {path: stamp for _, path, stamp, state in known if state != File.State.SKIPPED}
+    known = archive.files.filter(path__in=by_path).values_list("id", "path", "stamp", "stac", "state")
+    in_hand = {path: (stamp, stac) for _, path, stamp, stac, state in known if state != File.State.SKIPPED}
 
     changed = [
         File(
             archive=archive,
             path=entry.path,
             parts=entry.parts,
+            stac=entry.stac,
             stamp=entry.stamp,
             turn=int.from_bytes(hashlib.sha256(entry.path.encode()).digest()[:7]),
             state=File.State.SKIPPED if entry.problem else File.State.PENDING,
             problem=entry.problem,
         )
         for entry in by_path.values()
-        if in_hand.get(entry.path) != entry.stamp
+        if in_hand.get(entry.path) != (entry.stamp, entry.stac)
     ]
-    fields = ["parts", "stamp", "state", "problem", "windows_done"]
-    File.objects.bulk_create(changed, update_conflicts=True, unique_fields=["archive", "path"], update_fields=fields)
+    # A file with a problem keeps what its items are read by.
+    for files, more in (
+        ([file for file in changed if file.problem], []),
+        ([file for file in changed if not file.problem], ["parts", "stac"]),
+    ):
+        fields = ["stamp", "state", "problem", "windows_done", *more]
+        File.objects.bulk_create(files, update_conflicts=True, unique_fields=["archive", "path"], update_fields=fields)
+    retire_items(archive, [file for file, path, *_ in known if by_path[path].problem])
     return {file for file, *_ in known}
 
 

@@ -5,6 +5,7 @@ from django.conf import settings
 from django.db import models
 from shapely.geometry import shape
 
+from retrieval.imagery.descriptions import Description
 from retrieval.imagery.products import defining_files
 from retrieval.imagery.rendering import Rendering
 from retrieval.imagery.tiling import USUAL_SIDE, Cut, Window
@@ -16,7 +17,7 @@ OFFERED = {"retired": False, "unusable": False}  # the items that search and the
 
 
 class Archive(models.Model):
-    """A folder or zip that a project reads in place."""
+    """A folder, zip or STAC file that a project reads in place."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="archives")
     path = models.TextField()  # relative to the home for uploads, so that a home can move
@@ -40,7 +41,7 @@ class File(models.Model):
 
     archive = models.ForeignKey(Archive, models.CASCADE, related_name="files", db_index=False)
     path = models.TextField()
-    parts = models.JSONField(default=list)  # the files of a product with one for each band; `path` is then its name
+    parts = models.JSONField(default=list)  # all its files, if it has several; `path` may then be only its name
     stac = models.JSONField(default=dict)  # what a STAC item says of the scene
     stamp = models.TextField()
     # Files are read in this shuffled order, so that an early search sees a fair sample and not one subfolder.
@@ -57,7 +58,13 @@ class File(models.Model):
         indexes = [models.Index(fields=["archive", "state", "turn"], name="files_pending_or_skipped")]
 
     @property
+    def description(self) -> Description | None:
+        return Description.from_json(self.stac)
+
+    @property
     def hashed_paths(self) -> list[str]:
+        if description := self.description:
+            return description.defining_files
         return defining_files(self.parts) or [self.path]
 
 

@@ -7,13 +7,13 @@ from django.db import transaction
 from shapely.geometry.base import BaseGeometry
 
 from retrieval.imagery.fields import Fields, polygons_in
+from retrieval.imagery.places import is_on_earth
 from workbench.catalog.models import Outline
 from workbench.catalog.redoing import cut_again
 from workbench.errors import Refusal
 from workbench.projects.models import Project
 
 MAX_ID_LENGTH = 200
-EARTH = shapely.box(-180, -90, 180, 90)
 
 
 def set_outlines(*, project: Project, outlines: Mapping[str, BaseGeometry]) -> None:
@@ -50,6 +50,6 @@ def _checked(field: str, geometry: BaseGeometry) -> BaseGeometry:
         raise Refusal(f"A field's id has 1 to {MAX_ID_LENGTH} characters, unlike {field[:30]!r}.")
 
     polygon = polygons_in(geometry)
-    if not (polygon.is_empty or EARTH.covers(polygon)):
+    if not is_on_earth(polygon):
         raise Refusal(f"The field {field} is not in longitude and latitude.")
     return polygon

@@ -5,7 +5,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from retrieval.imagery.rendering import Rendering
-from workbench.catalog.archives import INGEST, checked_path, project_around, skipped_files, start_ingest
+from workbench.catalog.addresses import allow, allowed_prefixes, forbid
+from workbench.catalog.addresses_api import AddressInput
+from workbench.catalog.archives import INGEST, checked_path, clouded_chips, project_around, skipped_files, start_ingest
 from workbench.catalog.demo import start_demo
 from workbench.catalog.models import Archive, Cutting
 from workbench.catalog.rasters_api import CuttingInput
@@ -29,6 +31,7 @@ def imagery(request: HttpRequest, project: str) -> HttpResponse:
         "status": ingest_status(found),
         "jobs": found.jobs.filter(kind=INGEST).order_by("-id"),
         "skipped": skipped_files(found).count(),
+        "clouded": clouded_chips(found),
         "page": newest_first(request, found.items.filter(retired=False).select_related("chip__scene")),
     }
     return render(request, "catalog/imagery.html", context)
@@ -55,6 +58,8 @@ def rasters(request: HttpRequest, project: str) -> HttpResponse:
     context = {
         "project": found,
         "cutting": Cutting.of(found),
+        "clouded": clouded_chips(found),
+        "fields": found.outlines.count(),
         "units": Cutting.Unit.values,
         "sensors": [(sensor, _channels(sensor.colours)) for sensor in in_use],
         "places": PREVIEW_PLACES,
@@ -65,6 +70,14 @@ def rasters(request: HttpRequest, project: str) -> HttpResponse:
 def _channels(rendering: Rendering) -> list[tuple[str, str, float, float]]:
     titles = ["Grey"] if len(rendering.bands) == 1 else ["Red", "Green", "Blue"]
     return list(zip(titles, rendering.bands, rendering.low, rendering.high, strict=True))
+
+
+def addresses(request: HttpRequest) -> HttpResponse:
+    require_owner(request)
+    if request.method == "POST":
+        (forbid if "remove" in request.POST else allow)(**validated(AddressInput, request.POST))
+        return redirect("addresses")
+    return render(request, "catalog/addresses.html", {"prefixes": allowed_prefixes()})
 
 
 @require_POST

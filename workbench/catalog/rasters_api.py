@@ -1,8 +1,8 @@
 """How a project's rasters are cut and coloured."""
 
-from math import isfinite
 from typing import Any
 
+import numpy as np
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
@@ -11,7 +11,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from retrieval.imagery.pictures import MAX_PIXELS
 from retrieval.imagery.tiling import LEAST_SIDE, MOST_SIDE
+from workbench.catalog.archives import clouded_chips
 from workbench.catalog.models import Cutting, Sensor
 from workbench.catalog.redoing import preview, rendering_from, set_cutting, set_rendering
 from workbench.downloads import DownloadView
@@ -20,15 +22,30 @@ from workbench.paging import ListView, paged_reply
 from workbench.projects.access import project_for, require
 from workbench.projects.models import Role
 
+MOST_VALUE = 1e18  # pixels are stretched in float32, which must hold this over its inverse
+
 
 class CuttingInput(serializers.Serializer):
     size = serializers.IntegerField(min_value=1, max_value=10**8)
     unit = serializers.ChoiceField(Cutting.Unit.choices, default=Cutting.Unit.PIXELS)
+    most_cloud = serializers.IntegerField(
+        required=False, min_value=0, max_value=100, help_text="In percent. A chip with more is left out."
+    )
+    most_megapixels = serializers.IntegerField(
+        required=False, min_value=1, max_value=MAX_PIXELS // 10**6, help_text="A photo with more is cut into chips."
+    )
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if attrs["unit"] == Cutting.Unit.PIXELS and not LEAST_SIDE <= attrs["size"] <= MOST_SIDE:
             raise serializers.ValidationError(f"A chip has {LEAST_SIDE} to {MOST_SIDE} pixels a side.")
         return attrs
+
+
+class CuttingOutput(CuttingInput):
+    clouded = serializers.SerializerMethodField(help_text="How many chips are left out for cloud.")
+
+    def get_clouded(self, cutting: Cutting) -> int:
+        return clouded_chips(cutting.project)
 
 
 class RenderingInput(serializers.Serializer):
@@ -41,8 +58,10 @@ class RenderingInput(serializers.Serializer):
         bands, low, high = attrs["bands"], attrs["low"], attrs["high"]
         if len(bands) not in (1, 3) or len(low) != len(high) or len(low) not in (0, len(bands)):
             raise serializers.ValidationError("Give one band or three, with a low and a high value for each or none.")
-        if not all(isfinite(top - bottom) and bottom < top for bottom, top in zip(low, high, strict=True)):
-            raise serializers.ValidationError("Each band's brightest value must be above its darkest.")
+        if not all(abs(value) <= MOST_VALUE for value in low + high):
+            raise serializers.ValidationError(f"The darkest and brightest values lie within ±{MOST_VALUE:g}.")
+        if (np.abs(np.array(high, np.float32) - np.array(low, np.float32)) < 1 / MOST_VALUE).any():
+            raise serializers.ValidationError("Each band's brightest value must differ from its darkest.")
         return attrs
 
 
@@ -58,16 +77,16 @@ class SensorOutput(serializers.Serializer):
 
 
 class ProjectCutting(APIView):
-    @extend_schema(responses=CuttingInput)
+    @extend_schema(responses=CuttingOutput)
     def get(self, request: Request, project: str) -> Response:
-        """The side of a chip. For admins."""
-        return Response(CuttingInput(Cutting.of(project_for(request, project, Role.ADMIN))).data)
+        """How scenes are cut into chips. For admins."""
+        return Response(CuttingOutput(Cutting.of(project_for(request, project, Role.ADMIN))).data)
 
-    @extend_schema(request=CuttingInput, responses=CuttingInput)
+    @extend_schema(request=CuttingInput, responses=CuttingOutput)
     def put(self, request: Request, project: str) -> Response:
         """Cuts the project's rasters again. For admins."""
         found = project_for(request, project, Role.ADMIN)
-        return Response(CuttingInput(set_cutting(project=found, **validated(CuttingInput, request.data))).data)
+        return Response(CuttingOutput(set_cutting(project=found, **validated(CuttingInput, request.data))).data)
 
 
 class Sensors(ListView):

@@ -4,24 +4,22 @@ import hashlib
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
 
 import numpy as np
-from shapely.geometry import mapping
 
 from retrieval.encoders import Encoder
 from retrieval.errors import InputError
-from retrieval.imagery.archives import Contents, digest
 from retrieval.imagery.chips import look_at
-from retrieval.imagery.fields import Fields
-from retrieval.imagery.pictures import MAX_PIXELS, decode
-from retrieval.imagery.rasters import Raster, is_raster, open_raster
+from retrieval.imagery.pictures import decode
+from retrieval.imagery.rasters import Raster
 from retrieval.imagery.rendering import Rendering
-from retrieval.imagery.tiling import MOST_SIDE, Cut, Window, side_in_pixels, windows
-from workbench.catalog.models import Archive, Chip, Cutting, File, Scene
-from workbench.catalog.sensors import sensor_for
+from retrieval.imagery.tiling import Cut
+from workbench.catalog.models import Chip, File, Scene
+from workbench.catalog.planning import Plan, Planner
+from workbench.catalog.thumbnails import keep_thumbnail
 
 THREADS = min(8, os.cpu_count() or 1)
 CHECKING_SIDE = 1  # a file that needs no encoding is still decoded, as small as can be, to see that it is whole
@@ -37,6 +35,11 @@ class Read:
     position: int  # of this one among them
     pixels: np.ndarray | None = None  # none where the vector is given
     is_empty: bool = False
+    is_clouded: bool = False
+
+    @property
+    def is_left_out(self) -> bool:
+        return self.is_empty or self.is_clouded
 
     @property
     def suffix(self) -> str:
@@ -58,12 +61,10 @@ Work = Callable[[], Read | Unreadable]
 
 @dataclass(frozen=True)
 class Reader:
-    archive: Archive
-    contents: Contents
-    cutting: Cutting
-    fields: Fields | None
+    planner: Planner
     encoder: Encoder | None
     given: Mapping[str, np.ndarray]
+    _failed: set[int] = field(default_factory=set)  # files whose other windows need not be tried
 
     def ahead(self, files: Iterable[File], size: int, *, more: Callable[[], bool]) -> Iterator[list[Read | Unreadable]]:
         """Batches of `size` windows, for as long as `more` says. While the caller has one, the next is being read."""
@@ -82,77 +83,48 @@ class Reader:
     def _works(self, file: File) -> Iterator[Work]:
         """On the caller's thread, since a raster's sensor is in the database."""
         try:
-            if raster := self._raster(file):
-                yield from (partial(self._read_window, raster, read) for read in self._planned(file, raster))
-            else:
-                yield partial(self._read_photo, file)
+            plan = self.planner.plan(file)
         except InputError as error:
             yield partial(Unreadable, file, str(error))
+        else:
+            yield from self._windows_left(file, plan) if plan else [partial(self._read_photo, file)]
 
-    def _raster(self, file: File) -> Raster | None:
-        """None for what is read as a photo, which a JPEG that is named .tif is too."""
-        if not is_raster(file.path, file.parts):
-            return None
-
-        try:
-            raster = open_raster(self.contents, file.path, file.parts)
-        except InputError:
-            if isinstance(self._read_photo(file), Read):
-                return None
-            raise
-        return None if raster.is_photo and raster.width * raster.height <= MAX_PIXELS else raster
-
-    def _planned(self, file: File, raster: Raster) -> Iterator[Read]:
-        """The windows that are still to do."""
-        cuts = self._cuts(file, raster)
-        sensor, sha256 = sensor_for(self.archive, raster), digest(self.contents, file.hashed_paths)
-        scene = Scene(sha256=sha256, width=raster.width, height=raster.height, taken=raster.taken, sensor=sensor)
-
-        for position in range(min(file.windows_done, len(cuts) - 1), len(cuts)):
-            window, field, outline, polygon = cuts[position]
-            chip = Chip(scene=scene, rendering=sensor.rendering, field=field, outline=outline, **window._asdict())
-            if raster.grid:
-                chip.footprint = mapping(polygon) if polygon else raster.grid.footprint(window)
-            yield Read(file, chip, cuts, position)
-
-    def _cuts(self, file: File, raster: Raster) -> list[Cut]:
-        """A given vector is of the whole scene, which is then not cut."""
-        size = raster.width, raster.height
-        if file.path in self.given:
-            if max(size) > MOST_SIDE:
-                raise InputError(f"A scene of more than {MOST_SIDE} pixels across is cut, and cannot take one vector.")
-            return [Cut(Window(0, 0, *size))]
-
-        if self.fields and raster.grid and (cuts := self.fields.cuts(raster.grid, *size)) is not None:
-            if not cuts:
-                raise InputError("The scene holds none of the project's fields.")
-            return cuts
-
-        side = self.cutting.size
-        if self.cutting.unit == Cutting.Unit.METRES:
-            side = side_in_pixels(side, raster.metres_per_pixel)
-        return [Cut(window) for window in windows(*size, side)]
+    def _windows_left(self, file: File, plan: Plan) -> Iterator[Work]:
+        for position in range(min(file.windows_done, len(plan.cuts) - 1), len(plan.cuts)):
+            if file.id in self._failed:
+                return
+            yield partial(self._read_window, plan.raster, Read(file, plan.chip(position), plan.cuts, position))
 
     def _read_window(self, raster: Raster, read: Read) -> Read | Unreadable:
+        rendering, most_cloud = Rendering.parse(read.chip.rendering), self.planner.cutting.most_cloud / 100
         try:
-            look = look_at(raster, read.cut[read.position], Rendering.parse(read.chip.rendering))
+            look = look_at(raster, read.cut[read.position], rendering, most_cloud)
         except InputError as error:
+            self._failed.add(read.file.id)
             return Unreadable(read.file, str(error))
 
-        encoder = None if look.is_empty else self._encoder_for(read.file)
-        return replace(read, is_empty=look.is_empty, pixels=encoder.pixels(look.image) if encoder else None)
+        if look.is_empty or look.is_clouded:
+            return replace(read, is_empty=look.is_empty, is_clouded=look.is_clouded)
+        if raster.source.is_slow:
+            keep_thumbnail(read.chip, look.image, durable=False)
+        encoder = self._encoder_for(read.file)
+        return replace(read, pixels=encoder.pixels(look.image) if encoder else None)
 
     def _read_photo(self, file: File) -> Read | Unreadable:
-        encoder = self._encoder_for(file)
+        encoder, description, path = self._encoder_for(file), file.description, file.hashed_paths[0]
         try:
-            data = self.contents.read(file.path)
+            data = self.planner.files.read(path)
             picture = decode(data, side=encoder.decode_side if encoder else CHECKING_SIDE)
+            # A large remote file is not known by the hash of all its bytes.
+            sha256 = self.planner.files.digest(path) if description else hashlib.sha256(data).hexdigest()
         except InputError as error:
             return Unreadable(file, str(error))
 
-        sha256 = hashlib.sha256(data).hexdigest()
         scene = Scene(sha256=sha256, width=picture.width, height=picture.height, taken=picture.taken)
         chip = Chip(scene=scene, width=scene.width, height=scene.height, footprint=picture.place)
+        if description:
+            scene.taken, scene.properties = description.taken, description.properties
+            chip.footprint = description.footprint or picture.place
         return Read(file, chip, [Cut(chip.window)], 0, encoder.pixels(picture.image) if encoder else None)
 
     def _encoder_for(self, file: File) -> Encoder | None:

@@ -1,5 +1,6 @@
 """Commits one batch of an ingest: all of its rows and vectors, or none."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from operator import attrgetter
 
@@ -8,7 +9,7 @@ from django.db import transaction
 from django.db.models import F
 from shapely.geometry import shape
 
-from workbench.catalog.items import make_way, place_items, retire_items
+from workbench.catalog.items import make_way, note_changes, place_items, retire_items, retire_left_out
 from workbench.catalog.models import Archive, Chip, File, Scene, VectorSet
 from workbench.catalog.reading import Read, Unreadable
 from workbench.catalog.vector_sets import NewVector, append_vectors
@@ -17,6 +18,7 @@ from workbench.jobs.progress import Stopped
 
 BOX = ("west", "south", "east", "north")
 NO_DATA = "The scene holds no data."
+CLOUDED = "Every chip of the scene has more cloud than the project allows."
 
 
 @transaction.atomic
@@ -31,37 +33,64 @@ def record(*, job: Job, archive: Archive, batch: Sequence[Read | Unreadable], ve
     files = File.objects.filter(id__in={read.file.id for read in batch} - set(failures))
     open_files = {file for file, state in files.values_list("id", "state") if state == File.State.PENDING}
     reads = [read for read in batch if isinstance(read, Read) and read.file.id in open_files]
-    kept = [read for read in reads if not read.is_empty]
+    kept = [read for read in reads if not read.is_left_out]
 
-    chips = _save_chips(archive.project_id, [read.chip for read in kept])
+    chips = _save_chips(archive, kept)
     append_vectors(vector_set, {chip: vectors[key] for key, chip in chips.items()})
     VectorSet.objects.filter(id=vector_set.id).update(count=vector_set.count, revision=F("revision") + 1)
 
     make_way(archive, [read for read in reads if read.position == 0])
+    retire_left_out(archive, [read for read in reads if read.is_left_out])
     place_items(archive, kept, chips)
     _skip(archive, failures | _advance(reads))
 
 
-def _save_chips(project_id: int, wanted: Sequence[Chip]) -> dict[str, Chip]:
+def _save_chips(archive: Archive, reads: Sequence[Read]) -> dict[str, Chip]:
+    wanted = [read.chip for read in reads]
     hashes = {chip.scene.sha256 for chip in wanted}
-    scenes = {scene.sha256: scene for scene in Scene.objects.filter(project_id=project_id, sha256__in=hashes)}
+    scenes = {scene.sha256: scene for scene in Scene.objects.filter(project_id=archive.project_id, sha256__in=hashes)}
     xs, ys = {chip.x for chip in wanted}, {chip.y for chip in wanted}
     near = Chip.objects.filter(scene__in=scenes.values(), x__in=xs, y__in=ys).select_related("scene")
     stored = {chip.key: chip for chip in near}
 
+    renewed = False
     for chip in wanted:
         read, chip.scene = chip.scene, scenes.setdefault(chip.scene.sha256, chip.scene)
-        if chip.scene.pk and (chip.scene.sensor_id, chip.scene.taken) != (read.sensor_id, read.taken):
-            # The product has gained a band, or its metadata file.
-            chip.scene.sensor_id, chip.scene.taken = read.sensor_id, read.taken
-            chip.scene.save(update_fields=["sensor", "taken"])
-        chip.scene.project_id = project_id
+        chip.scene.project_id = archive.project_id
+        renewed |= _renew(chip.scene, read)
+    if _move_chips(reads, stored) or renewed:
+        note_changes(archive)
     chips = {chip.key: stored.get(chip.key, chip) for chip in wanted}
 
     _widen_scenes([chip for chip in wanted if chip.footprint])
     Scene.objects.bulk_create(scene for scene in scenes.values() if scene.pk is None)
     Chip.objects.bulk_create(chip for chip in chips.values() if chip.pk is None)
     return chips
+
+
+def _renew(scene: Scene, read: Scene) -> bool:
+    """For a scene that has gained a band, a metadata file or a STAC item. A bare copy of it erases nothing."""
+    facts = read.sensor_id, read.taken or scene.taken, read.properties or scene.properties
+    if facts == (scene.sensor_id, scene.taken, scene.properties):
+        return False
+
+    scene.sensor_id, scene.taken, scene.properties = facts
+    if scene.pk:
+        scene.save(update_fields=["sensor", "taken", "properties"])
+    return bool(scene.pk)
+
+
+def _move_chips(reads: Sequence[Read], stored: Mapping[str, Chip]) -> bool:
+    """For stored chips whose world file or STAC item now puts them elsewhere."""
+    moved = []
+    for read in reads:
+        chip = stored.get(read.chip.key)
+        if chip and read.chip.footprint not in (None, chip.footprint):
+            chip.footprint = read.chip.footprint
+            moved.append(chip)
+            if read.position == 0:
+                read.chip.scene.west = None  # Its box starts anew.
+    return bool(Chip.objects.bulk_update(moved, ["footprint"]))
 
 
 def _widen_scenes(placed: Sequence[Chip]) -> None:
@@ -84,9 +113,17 @@ def _advance(reads: Sequence[Read]) -> dict[int, str]:
             state = File.State.READY if read.position + 1 == len(read.cut) else File.State.PENDING
             File.objects.filter(id=file).update(state=state, windows=len(read.cut), windows_done=read.position + 1)
 
-    ended_empty = [file for file, read in latest.items() if read.is_empty and read.position + 1 == len(read.cut)]
-    bare = File.objects.filter(id__in=ended_empty).exclude(items__retired=False)
-    return dict.fromkeys(bare.values_list("id", flat=True), NO_DATA)
+    _count_clouded(reads)
+    ended_bare = [file for file, read in latest.items() if read.is_left_out and read.position + 1 == len(read.cut)]
+    bare = File.objects.filter(id__in=ended_bare).exclude(items__retired=False)
+    return {file: CLOUDED if clouded else NO_DATA for file, clouded in bare.values_list("id", "clouded")}
+
+
+def _count_clouded(reads: Sequence[Read]) -> None:
+    begun = [read.file.id for read in reads if read.position == 0 and read.file.clouded]
+    File.objects.filter(id__in=begun).update(clouded=0)
+    for file, count in Counter(read.file.id for read in reads if read.is_clouded).items():
+        File.objects.filter(id=file).update(clouded=F("clouded") + count)
 
 
 def _skip(archive: Archive, problems: Mapping[int, str]) -> None:

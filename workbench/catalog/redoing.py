@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from retrieval.imagery.chips import look_at
 from retrieval.imagery.pictures import as_jpeg
 from retrieval.imagery.rendering import Rendering, suggest_rendering
 from workbench.catalog.archives import start_ingest
-from workbench.catalog.images import THUMBNAIL_SIDE, raster_of
+from workbench.catalog.images import raster_of
 from workbench.catalog.models import Archive, Cutting, File, Item, Sensor
+from workbench.catalog.thumbnails import THUMBNAIL_SIDE
 from workbench.errors import Refusal
 from workbench.projects.models import Project
 
@@ -18,12 +19,15 @@ SCENES_SAMPLED = 12
 
 
 @transaction.atomic
-def set_cutting(*, project: Project, size: int, unit: str) -> Cutting:
+def set_cutting(*, project: Project, **choices: int | str) -> Cutting:
+    """`choices` are fields of `Cutting`. Those that are left out stay as they are."""
     cutting = Cutting.of(project)
-    if (cutting.size, cutting.unit) != (size, unit):
-        cutting.size, cutting.unit = size, unit
-        cutting.save()
+    changed = {name: value for name, value in choices.items() if getattr(cutting, name) != value}
+    if changed:
+        cutting = Cutting.objects.update_or_create(project=project, defaults=changed)[0]
         cut_again(project)
+    if "most_megapixels" in changed:
+        _cut_photos(project, cutting)
     return cutting
 
 
@@ -50,7 +54,7 @@ def rendering_from(
         return Rendering(chosen, tuple(low), tuple(high), gamma)
 
     one_of_each_file = {item.file_id: item for item in _items(sensor)[:500]}
-    return suggest_rendering([raster_of(item) for item in list(one_of_each_file.values())[:SCENES_SAMPLED]], chosen)
+    return suggest_rendering(map(raster_of, list(one_of_each_file.values())[:SCENES_SAMPLED]), chosen)
 
 
 def preview(sensor: Sensor, rendering: Rendering, *, place: float) -> bytes:
@@ -65,6 +69,14 @@ def _items(sensor: Sensor) -> QuerySet[Item]:
     if not items.exists():
         raise Refusal("This sensor has no chips to show.", status=409)
     return items.select_related("file__archive", "chip__scene").order_by("id")
+
+
+def _cut_photos(project: Project, cutting: Cutting) -> None:
+    """Those that are now too large, and those that were stored before their world files were read."""
+    photos = project.scenes.filter(sensor=None)
+    photos.update(keeps_cut=False)
+    large = photos.filter(width__gt=cutting.most_megapixels * 10**6 / F("height"))
+    _ingest_again(project, Q(items__chip__scene__in=large) | ~Q(parts=[]))
 
 
 def _ingest_again(project: Project, which: Q) -> None:

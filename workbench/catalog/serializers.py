@@ -5,7 +5,7 @@ from workbench.projects.serializers import ProjectInput
 
 
 class FolderInput(serializers.Serializer):
-    path = serializers.CharField(max_length=4000, help_text="A folder or zip on the server.")
+    path = serializers.CharField(max_length=4000, help_text="A folder, zip or STAC file on the server.")
 
 
 class NewProjectInput(ProjectInput, FolderInput):
@@ -17,7 +17,7 @@ class UploadInput(serializers.Serializer):
 
 
 class UploadOutput(serializers.Serializer):
-    jobs = JobOutput(many=True, help_text="Empty if no file was an image or a zip.")
+    jobs = JobOutput(many=True, help_text="Empty if no file was an image, a zip or a STAC file.")
 
 
 class ItemOutput(serializers.Serializer):

@@ -7,13 +7,14 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
 from filelock import FileLock
 
 from retrieval.errors import InputError
-from retrieval.imagery.archives import is_imagery
+from retrieval.imagery.archives import READABLE_SUFFIXES, is_imagery, is_json
+from retrieval.imagery.stac import is_stac
 from workbench.catalog.archives import checked_path, start_ingest
+from workbench.catalog.sources import holds_imagery, uploads_folder
 from workbench.errors import Refusal
 from workbench.files import replacing
 from workbench.jobs.models import Job
@@ -23,19 +24,21 @@ MAX_NAME_BYTES = 240
 
 
 def ingest_uploads(*, project: Project, files: Sequence[UploadedFile]) -> list[Job]:
-    """Loose images share one folder. Each zip is an archive of its own. Other files are passed over."""
-    files = [file for file in files if is_imagery(str(file.name))]
+    """Loose images and STAC files share one folder. Each zip is an archive of its own. Other files are passed over."""
+    files = [file for file in files if is_imagery(str(file.name)) or (is_json(str(file.name)) and is_stac(file))]
     for file in files:
         _check_name(str(file.name))
 
-    root = settings.HOME / "uploads" / str(project.id)
+    root = uploads_folder() / str(project.id)
     root.mkdir(parents=True, exist_ok=True)
     with FileLock(root / ".lock"):
         zips = [_keep_zip(file, root / "zips") for file in files if _is_zip(file)]
         images = [_keep(file, root / "uploads") for file in files if not _is_zip(file)]
 
-    archives = dict.fromkeys([*zips, *(image.parent for image in images)])
-    return [start_ingest(project=project, path=path) for path in archives]
+    # A world file or a metadata file may well come a request ahead of its image.
+    has_images = any(image.suffix.lower() in READABLE_SUFFIXES for image in images)
+    loose = [images[0].parent] if images and (has_images or holds_imagery(images[0].parent)) else []
+    return [start_ingest(project=project, path=path) for path in dict.fromkeys(zips + loose)]
 
 
 def _check_name(name: str) -> None:
@@ -58,6 +61,7 @@ def _keep_zip(file: UploadedFile, folder: Path) -> Path:
 
 def _keep(file: UploadedFile, folder: Path) -> Path:
     """Never overwrites: other content under a known name gets a number, and the same content is kept once."""
+    file.seek(0)
     name, digest = Path(str(file.name)), _digest(file)
     for number in count(1):
         path = folder / (name if number == 1 else f"{name.stem} ({number}){name.suffix}")

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from workbench.catalog import api, pages, rasters_api
+from workbench.catalog import addresses_api, api, pages, rasters_api
 
 page_routes = [
     path("new-project/", pages.new_project, name="new-project"),
@@ -9,6 +9,7 @@ page_routes = [
     path("projects/<str:project>/imagery/status/", pages.status, name="ingest-status"),
     path("projects/<str:project>/imagery/skipped/", pages.skipped, name="skipped"),
     path("projects/<str:project>/imagery/rasters/", pages.rasters, name="rasters"),
+    path("addresses/", pages.addresses, name="addresses"),
     path("archives/<int:archive>/ingest/", pages.ingest_again, name="ingest-again"),
 ]
 
@@ -23,5 +24,7 @@ api_routes = [
     path("sensors/<int:sensor>/", rasters_api.OneSensor.as_view(), name="sensor"),
     path("sensors/<int:sensor>/stretch/", rasters_api.Stretch.as_view(), name="stretch"),
     path("sensors/<int:sensor>/preview/", rasters_api.Preview.as_view(), name="preview"),
+    path("addresses/", addresses_api.Addresses.as_view(), name="addresses"),
+    path("addresses/<int:address>/", addresses_api.Address.as_view(), name="address"),
     path("items/<int:item>/image/", api.Image.as_view(), name="image"),
 ]

@@ -104,7 +104,9 @@ def _landsat(name: str, bands: dict[str, str], true_colour: tuple[str, ...], met
     day = facts.get("DATE_ACQUIRED") or name[17:25]
     taken = _time(f"{day}T{facts.get('SCENE_CENTER_TIME', '00')[:8]}")
     cloud = float(facts.get("CLOUD_COVER", -1))  # -1 where it is not known
-    properties = {"platform": f"landsat-{name[3]}", **({"eo:cloud_cover": cloud} if 0 <= cloud <= 100 else {})}
+    properties: dict[str, str | float] = {"platform": f"landsat-{name[3]}"}
+    if 0 <= cloud <= 100:
+        properties["eo:cloud_cover"] = cloud
     return Product(f"Landsat {name[3]} level {level}", bands, true_colour, taken, scaling, properties)
 
 

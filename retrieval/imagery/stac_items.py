@@ -40,11 +40,10 @@ def describe_item(item: pystac.Item, resolve: Resolve) -> tuple[Description, lis
 
     layers = _first_readable(_choices(wanted, item), resolve)
     usable, refusals = _resolved(list(masks.values()), resolve)
-    when = item.datetime or item.common_metadata.start_datetime
     description = Description(
         layers=layers,
         sensor=_text(item.collection_id or item.properties.get("constellation") or item.properties.get("platform")),
-        time=(when if when.tzinfo else when.replace(tzinfo=UTC)).astimezone(UTC).isoformat(),
+        time=_time(item),
         properties=_properties(item),
         footprint=_footprint(item),
         mask=usable[0] if usable else None,
@@ -137,6 +136,12 @@ def _is_image(asset: pystac.Asset) -> bool:
 
 def _tags(key: str, asset: pystac.Asset) -> set[str]:
     return {key.lower(), *(asset.roles or ())}
+
+
+def _time(item: pystac.Item) -> str:
+    """An item that covers a period counts from its start."""
+    when = item.datetime or pystac.utils.str_to_datetime(item.properties["start_datetime"])
+    return (when if when.tzinfo else when.replace(tzinfo=UTC)).astimezone(UTC).isoformat()
 
 
 def _properties(item: pystac.Item) -> dict[str, str | float]:

@@ -167,7 +167,9 @@ class Chip(models.Model):
 
     @property
     def cut(self) -> Cut:
-        return Cut(self.window, self.field, self.outline, shape(self.footprint) if self.outline else None)
+        return Cut(
+            self.window, self.field, self.outline, shape(self.footprint) if self.outline and self.footprint else None
+        )
 
     @property
     def key(self) -> str:

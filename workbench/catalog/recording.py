@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from operator import attrgetter
+from typing import Any
 
 import numpy as np
 from django.db import transaction
@@ -62,7 +63,7 @@ def _save_chips(archive: Archive, reads: Sequence[Read]) -> dict[str, Chip]:
         note_changes(archive)
     chips = {chip.key: stored.get(chip.key, chip) for chip in wanted}
 
-    _widen_scenes([chip for chip in wanted if chip.footprint])
+    _widen_scenes([(chip.scene, chip.footprint) for chip in wanted if chip.footprint])
     Scene.objects.bulk_create(scene for scene in scenes.values() if scene.pk is None)
     Chip.objects.bulk_create(chip for chip in chips.values() if chip.pk is None)
     return chips
@@ -93,13 +94,12 @@ def _move_chips(reads: Sequence[Read], stored: Mapping[str, Chip]) -> bool:
     return bool(Chip.objects.bulk_update(moved, ["footprint"]))
 
 
-def _widen_scenes(placed: Sequence[Chip]) -> None:
-    for chip in placed:
-        scene = chip.scene
-        boxes = [shape(chip.footprint).bounds, *([attrgetter(*BOX)(scene)] if scene.west is not None else [])]
+def _widen_scenes(placed: Sequence[tuple[Scene, dict[str, Any]]]) -> None:
+    for scene, footprint in placed:
+        boxes = [shape(footprint).bounds, *([attrgetter(*BOX)(scene)] if scene.west is not None else [])]
         scene.west, scene.south = np.min(boxes, axis=0)[:2].tolist()
         scene.east, scene.north = np.max(boxes, axis=0)[2:].tolist()
-    Scene.objects.bulk_update({chip.scene for chip in placed if chip.scene.pk}, BOX)
+    Scene.objects.bulk_update({scene for scene, _ in placed if scene.pk}, BOX)
 
 
 def _advance(reads: Sequence[Read]) -> dict[int, str]:

@@ -33,6 +33,13 @@ class Clause:
     def is_list_item(self) -> bool:
         return bool(self.things) and not self.has(*VERBS, Part.CONDITION, Part.PLACING)
 
+    def leads_into(self, other: "Clause") -> bool:
+        """As "rust" does in "rust and blight were found": the next clause's verb and place are its own too."""
+        if not (self.things and other.things) or other.join not in (Part.AND, Part.OR) or self.has(*VERBS):
+            return False
+        before_thing = [word.meaning for word in other.words if word.end <= next(iter(other.things)).start]
+        return list(self.things)[-1].end == self.words[-1].end and Part.CONDITION not in before_thing
+
 
 def clauses_of(words: Sequence[Word], text: str) -> list[Clause]:
     clauses = list(_split(words))
@@ -150,8 +157,7 @@ def _carry_back(earlier: list[Clause], clause: Clause) -> None:
     if clause.things:
         first, mood = next(iter(clause.things.items()))
         is_said_behind = not any(word.meaning in VERBS and word.end <= first.start for word in clause.words)
-        is_listed = previous.is_list_item and clause.join in (Part.AND, Part.OR)
-        if is_said_behind and is_listed and set(previous.things.values()) == {Mood.SEEN}:
+        if is_said_behind and previous.leads_into(clause) and set(previous.things.values()) == {Mood.SEEN}:
             previous.things = dict.fromkeys(previous.things, mood)
         return
 

@@ -22,15 +22,15 @@ UNIT = (
 PARTS_OF_A_MONTH = {
     r"(?:first|1st) half|上半月?|前半月": (1, 15),
     r"(?:second|2nd|latter|last) half|下半月?|后半月": (16, LAST),
-    r"(?:first|1st) week|第[一1]个?(?:周|星期)": (1, 7),
-    r"(?:second|2nd) week|第[二2]个?(?:周|星期)": (8, 14),
-    r"(?:third|3rd) week|第[三3]个?(?:周|星期)": (15, 21),
-    r"(?:fourth|4th) week|第[四4]个?(?:周|星期)": (22, 28),
+    r"(?:first|1st) week|week (?:1|one)|第[一1]个?(?:周|星期)": (1, 7),
+    r"(?:second|2nd) week|week (?:2|two)|第[二2]个?(?:周|星期)": (8, 14),
+    r"(?:third|3rd) week|week (?:3|three)|第[三3]个?(?:周|星期)": (15, 21),
+    r"(?:fourth|4th) week|week (?:4|four)|第[四4]个?(?:周|星期)": (22, 28),
     r"(?:last|final) week|最后一个?(?:周|星期)": (-7, LAST),
     r"first (?:two|2) weeks|first fortnight|[前头]两周": (1, 14),
     r"(?:last|final) (?:two|2) weeks|最?后两周": (-14, LAST),
-    r"上中旬|中上旬": (1, 20),
-    r"中下旬": (11, LAST),
+    r"上、?中旬|中上旬": (1, 20),
+    r"中、?下旬": (11, LAST),
     r"early|beginning|start|first (?:ten|10|few) days|上旬|初旬?(?![步见次发])": (1, 10),
     r"middle|mid|中旬|(?<=月)中(?![部心间度等])": (11, 20),
     r"late|end|last (?:ten|10|few) days|下旬|底|末": (21, LAST),
@@ -95,6 +95,8 @@ IN_FIGURES = [
     # With no year, 7/15 and 7.15 are dates only where a fraction or a score would not stand.
     r"(?:^|{LED_IN}|{LABELLED}|(?<=\()|(?=0\d|\d\d?/0))(?<!of ){PAIR}(?! of |{UNIT}|的)",
     rf"(?:^|(?<=[自从于{BLANK}]))" r"(?P<month>\d\d?)\.(?P<day>\d\d?)(?!{UNIT})(?=[ ,:]*{中文}|[-~]\d\d?\.\d)",
+    r"{PAIR}(?= ?(?:[-–~至到]|to) ?\d\d?/\d)",
+    rf"(?:(?<=[,{BLANK}-] )|(?<=[,{BLANK}]))" r"{PAIR}(?=[,:;.)]|$| -|{中文})(?!{UNIT}|的)",
     r"(?P<month>\d\d?)[./](?P<day>\d\d?)[日号]",
 ]
 IN_ENGLISH = [
@@ -106,7 +108,8 @@ IN_ENGLISH = [
     r"(?:the )?{DAY} (?:of )?{MONTHS_AGO}",  # the 3rd of last month
     # May, March and the short names are also other words.
     r"(?:{LED_IN}|{LABELLED}|(?!ma[yr])(?=[a-z]{{4}})|(?=[a-z.]+,? (?:19|20)\d\d)){MONTH}{OF_YEAR}",
-    r"(?<=.)(?-i:(?=Ma[yr]))(?P<month>may|march)(?![a-z]){OF_YEAR}",
+    r"(?-i:(?=Ma[yr]))(?P<month>may|march)(?![a-z]| (?:be|have|need|we|i|not)\b){OF_YEAR}",
+    r"(?<=day )(?:the )?(?P<day>\d\d?(?:st|nd|rd|th))",  # Tuesday the 9th
     _after("on since from between") + r"the (?P<day>\d\d?(?:st|nd|rd|th))(?! (?:row|leaf|day|week|visit|plot|field))",
     _after("in since during before after") + "{YEAR}(?!{UNIT})",
     r"(?:(?<!the )(?:{WEEKS_AGO}|{MONTHS_AGO})|{DAYS_AGO}|{YEARS_AGO})(?![a-z])",  # yesterday, last week
@@ -120,7 +123,8 @@ IN_CHINESE = [
     r"(?:{年} ?)?{月} ?(?:的?{PART}|{日} ?(?:[日号]|(?={至})))?",  # 7月中旬, 七月十五日
     r"(?:{年} ?)?{月}(?P<day>\d\d?)(?![\d.]|{UNIT})(?=[^!-+\--~]|$)",  # 7月15
     r"(?P<year>(?:19|20)\d\d)年(?![代生])",
-    r"(?<![第\d]){日} ?(?:日|号(?![线井楼机门桥闸渠船]))(?![内后前龄均])",  # 15日
+    r"(?<![第\d续]){日} ?日(?![内后前龄均])",  # 15日
+    rf"(?:^|(?<=[-–—~至到、,(自从于和在{BLANK}]))" r"{日}号(?![线井楼机门桥闸渠船台样泵仓点站沟塘池坝库路])",
     r"(?:月(?=[初中底末])|(?=[上中下]+旬|[上下]半月)){PART}",  # 月底
     r"(?:{WEEKS_AGO}的?(?:周|星期)?|(?<![下每一两])(?:周|星期|礼拜)){周几}(?![号周直些天])",  # 上周二
     r"(?:最近|(?<![附靠将接])近|过去的?|这(?=[两三几])) ?(?:{COUNT} ?个?|(?=半)){LENGTH}(?:以?来|内)?",  # 近十天
@@ -133,7 +137,7 @@ ENDS_OF_RANGES = [
     r"{MONTH}{OF_YEAR}",
     r"(?:the )?{DAY}(?![a-z]|{UNIT}){OF_YEAR}",
     r"(?:the )?{PART}(?![a-z])",
-    r"{年}?(?P<month>\d\d?|[一二三四五六七八九十])(?={至}(?:\d\d?|[一二三四五六七八九十]+)月)",
+    r"{年}?(?P<month>\d\d?|[一二三四五六七八九十])(?=(?:{至}\d\d?|{至}?[一二三四五六七八九十]+)月)",
 ]
 STARTS_A_WORD = r"(?:(?=[^ -~])|(?<![a-z\d])(?<!\d[./:]))"
 

@@ -1,12 +1,12 @@
 """Finds the dates in a sentence: single periods, ranges, lists, and periods with an open end."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 from retrieval.phrases import Found
-from retrieval.reports.date_forms import periods_in
+from retrieval.reports.date_forms import MONTH_NAME, periods_in
 from retrieval.reports.periods import Clock, Period, Question, Unanswered, days_between, days_of
 
 
@@ -28,6 +28,7 @@ ASIDE = _words(
     r"(?:\b(?:than|unlike|compared (?:to|with)|(?:up|down) from|next(?: visit)?|due|(?:planned|scheduled) for|"
     r"planted|sown|(?:planting|sowing) date):?(?: in| on| is)? |[比较]|(?:下次\w{0,4}|播种(?:日?期|时间)):? ?)$"
 )
+IN_FIGURES = re.compile(r"(\d\d?)[-/.](\d\d?)")
 LOOK_BACK = 30  # characters, enough for the longest of these
 
 
@@ -42,6 +43,8 @@ class When:
 def find_dates(text: str, clock: Clock) -> Iterator[Found[When]]:
     """A date that is beside the point is found too, and is empty."""
     for start, end, periods in _chains(text):
+        if clock.day_first is None and any(period.either_order for period in periods):
+            clock = replace(clock, day_first=stated_order([text]))
         before = text[max(start - LOOK_BACK, 0) : start]
         behind = SINCE_BEHIND.match(text, end) or BEFORE_BEHIND.match(text, end)
         try:
@@ -52,14 +55,15 @@ def find_dates(text: str, clock: Clock) -> Iterator[Found[When]]:
             yield Found(start, behind.end() if behind else end, when)
 
 
-def stated_order(text: str) -> set[bool]:
-    """Whether the day comes first, by each date in figures that can be read only one way."""
-    pairs = (re.match(r"(\d\d?)[-/.](\d\d?)", text[start:end]) for start, end, _ in _chains(text))
-    return {int(pair[1]) > 12 for pair in pairs if pair and _is_telling(pair)}
-
-
-def _is_telling(pair: re.Match[str]) -> bool:
-    return not re.search("[a-z月日]", pair.string, re.IGNORECASE) and max(int(pair[1]), int(pair[2])) > 12
+def stated_order(texts: Iterable[str]) -> bool | None:
+    """Whether the day comes first, if all the dates in figures that can be read only one way agree."""
+    orders = set()
+    for text in filter(IN_FIGURES.search, texts):
+        for start, end, _ in _chains(text):
+            pair = IN_FIGURES.match(text, start)
+            if pair and not re.search(f"{MONTH_NAME}|月", text[start:end], re.IGNORECASE):
+                orders |= {place == 1 for place in (1, 2) if int(pair[place]) > 12}
+    return orders.pop() if len(orders) == 1 else None
 
 
 def _when(periods: list[Period], before: str, after: str, clock: Clock) -> When | None:
@@ -119,6 +123,8 @@ def _continues(first: Period, gap: str, second: Period, after: str) -> bool:
         return False
     if second.needs_partner and not second.month and not first.days:
         return False
+    if not gap:  # 7月底8月初, 七八月
+        return bool(first.month and second.month)
     if UP_TO.fullmatch(gap):
         # In "3 July - 12 hives" the dash is a pause.
         return not (second.needs_partner and gap == " - " and re.match(" [a-z]", after))

@@ -19,8 +19,7 @@ LONGEST_TITLE = 80
 def clock_of(passages: Sequence[Passage], name: str, written: date | None, day_first: bool | None) -> Clock:
     """`written` and `day_first` are a person's answers. Without them, it goes by the report's own words alone."""
     texts = [tidy(passage.text) for passage in passages]
-    if day_first is None and len(orders := set().union(*map(stated_order, texts))) == 1:
-        day_first = orders.pop()
+    day_first = stated_order(texts) if day_first is None else day_first
 
     lines = [text for text, passage in zip(texts, passages, strict=True) if _is_title(text, passage)]
     name = tidy(re.sub(r"(?<=\d)_(?=\d\d?(?!\d))", "-", name.rpartition(".")[0]).replace("_", " "))

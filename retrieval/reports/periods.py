@@ -86,6 +86,9 @@ def days_between(first: Period, second: Period, clock: Clock) -> Days | None:
     if first.days and second.days and not first.names_month and first.days <= second.days:
         first = replace(first, month=second.month, months_ago=second.months_ago)
 
+    if second.days and not second.names_month and not second.recurs:  # July 3-9, 2023
+        second = replace(second, month=first.month)
+
     counts_back = first.weekdays or not first.names_month or not (second.recurs or second.days_ago)
     if first.recurs and counts_back:
         end = days_of(second, clock)

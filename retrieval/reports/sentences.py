@@ -155,7 +155,7 @@ def _statements(clauses: list[Clause]) -> Iterator[list[Clause]]:
     """Runs of clauses that share their conditions. One that only sets the scene goes with the next."""
     group: list[Clause] = []
     for place, clause in enumerate(clauses):
-        is_complete = any(_states_something(other) and not other.is_list_item for other in group)
+        is_complete = any(map(_states_something, group)) and not group[-1].leads_into(clause)
         opens_next = clause.join is not Part.AND and any(map(_states_something, clauses[place:]))
         if (is_complete and (_states_something(clause) or opens_next)) or (group and clause.join is Part.BUT):
             yield group

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from retrieval.phrases import BLANK, WORD, Found, Phrases, blanked
 from retrieval.reports.measures import WEATHER
-from retrieval.reports.words import PARTS, STATES, Part
+from retrieval.reports.words import HARMED, PARTS, STATES, Part
 from retrieval.thesaurus import Thesaurus
 
 Word = Found[Part]
@@ -13,7 +13,6 @@ Word = Found[Part]
 MARKS = {",": Part.COMMA, ";": Part.BUT, "、": Part.AND, "&": Part.AND, "/": Part.OR, ":": Part.FILLER}
 PIECE = re.compile(rf"{WORD.pattern}|[^\w\s\-‐‑'’]|(?<= )-(?= )", re.IGNORECASE)
 KNOWN = Phrases(PARTS.items())
-STATE_WORDS = frozenset(STATES.split())
 
 
 class Tagger:
@@ -53,6 +52,6 @@ def _guess(word: str) -> Part:
         return MARKS.get(word, Part.FILLER)
     if word.endswith("ly") and not word.endswith(("fly", "curly", "woolly")):
         return Part.FILLER
-    if word.endswith("ed") and not word.endswith("eed") and len(word) > 4 and word not in STATE_WORDS:
+    if word.endswith("ed") and not word.endswith("eed") and len(word) > 4 and word not in (*STATES, *HARMED):
         return Part.BEING
     return Part.UNKNOWN

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from retrieval.phrases import Found, has_chinese
-from retrieval.reports.tagging import STATE_WORDS, Word
-from retrieval.reports.words import NAME_ENDINGS, Part
+from retrieval.reports.tagging import Word
+from retrieval.reports.words import HARMED, NAME_ENDINGS, STATES, WEAK_VERBS, Part
 
 IN_A_NAME = {Part.THING, Part.SIGN, Part.ROUTINE, Part.UNKNOWN}
 BETWEEN_VERB_AND_OBJECT = {Part.AMOUNT, Part.FILLER, Part.CROP, Part.CONDITION}
@@ -26,10 +26,18 @@ def things_in(words: Sequence[Word], text: str, *, in_a_list: bool = False) -> I
         names = list(_known_names(run, text))
         if not names and _may_be_a_thing(run, text) and (_is_seen(before, after, text) or (in_a_list and not after)):
             names = [run] if all(word.meaning in BETWEEN_VERB_AND_OBJECT for word in before) or not in_a_list else []
-        if not names and _said(run[0], text) in STATE_WORDS:
-            names = [run[:2]]
-        for name in names:
-            yield Found(name[0].start, name[-1].end, text[name[0].start : name[-1].end].lower())
+        for name in names or _states(run, text):
+            said = text[name[0].start : name[-1].end].lower()
+            yield Found(name[0].start, name[-1].end, STATES.get(said, said))
+
+
+def _states(run: list[Word], text: str) -> Iterator[list[Word]]:
+    """As in "the field was flooded" and "collapsed greenhouses"."""
+    for place, word in enumerate(run):
+        if _said(word, text) in STATES:
+            yield [word]
+        elif _said(word, text) in HARMED and run[place + 1 :] and run[place + 1].meaning is Part.UNKNOWN:
+            yield run[place : place + 2]
 
 
 def _known_names(run: list[Word], text: str) -> Iterator[list[Word]]:
@@ -71,7 +79,7 @@ def _is_seen(before: Sequence[Word], after: Sequence[Word], text: str) -> bool:
     """Whether it is the object of a verb of seeing, or its subject: "found X", "X was found in the north"."""
     leading = [word for word in before if word.meaning not in BETWEEN_VERB_AND_OBJECT]
     if leading and leading[-1].meaning is Part.SEEING:
-        return not _said(leading[-1], text).endswith(("ed", "seen")) or not _is_passive(leading)
+        return _takes_an_object(leading, [*before, *after], text)
     if leading and leading[-1].meaning not in (Part.NOT, Part.WITHOUT):
         return False
 
@@ -88,9 +96,11 @@ def _is_seen(before: Sequence[Word], after: Sequence[Word], text: str) -> bool:
     return is_next and not has_object and (is_passive or ends_on_verb)
 
 
-def _is_passive(words: Sequence[Word]) -> bool:
-    """In "rust was seen moving east" nothing more was seen."""
-    return len(words) > 2 and words[-2].meaning is Part.BEING and words[-3].meaning is Part.THING
+def _takes_an_object(leading: Sequence[Word], clause: Sequence[Word], text: str) -> bool:
+    """In "the gate was found open" nothing was seen."""
+    if _said(leading[-1], text).startswith(WEAK_VERBS):
+        return any(word.meaning in (Part.CONDITION, Part.CROP) for word in clause)
+    return not any(_said(word, text) in ("is", "are", "was", "were", "been") for word in leading[-2:-1])
 
 
 def _said(word: Word, text: str) -> str:

@@ -31,11 +31,11 @@ ENGLISH = {
         rust blight mildew mold mould smut rot wilt wilting blast scab mosaic canker anthracnose virus fungus scald bunt
         ergot blotch septoria fusarium sclerotinia botrytis clubroot dieback damping_off take_all blackleg chlorosis
         necrosis yellowing browning bleaching discoloration discolouration stunting defoliation deficiency scorch
-        scorching curl curling firing lodging greensnap green_snap leaf_rolling senescence sunscald aphid armyworm worm
+        scorching curl curling firing lodging greensnap green_snap leaf_rolling senescence sunscald crust aphid armyworm worm
         bollworm cutworm earworm rootworm wireworm borer corn_borer locust grasshopper beetle weevil mite thrips
         whitefly hopper planthopper leafhopper caterpillar moth bug slug snail nematode grub maggot midge miner
         leafminer looper rodent vole weed ragweed pigweed waterhemp blackgrass ryegrass thistle striga flood flooding
-        floodwater waterlogging ponding standing_water inundation drought erosion gully gullies rill landslide mudslide
+        floodwater waterlogging ponding standing_water under_water inundation drought erosion gully gullies rill landslide mudslide
         sinkhole subsidence washout salinity salinization salinisation crusting compaction siltation wildfire fire
         burning burn_scar smoke deforestation logging clearcut clear_cut dumping landfill mining quarry spill slick
         algae algal_bloom encroachment construction debris winterkill
@@ -66,7 +66,7 @@ ENGLISH = {
         reported confirmed identified discovered diagnosed documented counted present visible evident appear appeared
         appearing emerged show showed shown showing sign_of evidence_of trace_of symptom_of patch_of outbreak_of case_of
         presence_of there_is there_are there_was there_were there's affected_by hit_by damaged_by infested_with
-        infected_with suffering_from suffered broke_out turned_up showed_up picked_up came_across yes
+        infected_with suffering_from suffered broke_out turned_up showed_up picked_up came_across positive_for yes
         """,
     Part.BEING: """
         is are was were be been being has have had having do does did got get remain remained look looked looking seem
@@ -103,11 +103,11 @@ ENGLISH = {
         two three four five six seven eight nine ten twenty dozen half third quarter percent about around roughly
         """,
     Part.PLACING: """
-        in on at to from by with near along across through throughout over under above below between among within into
+        that in on at to from by with near along across through throughout over under above below between among within into
         onto beside behind during after before since until per via than as like toward towards next_to due_to
         """,
     Part.FILLER: """
-        the a an this that these those any all both each every either other another same such its their our my his her
+        the a an this these those any all both each every either other another same such its their our my his her
         we i they he she it you them us there here which who where when what of up out off down also too again still yet
         already now then so very quite well far ever once today morning afternoon evening night day week month year
         season field zone plot block area row edge corner side part end plant low_spot hot_spot ha hectare acre mu m cm
@@ -126,7 +126,7 @@ CHINESE = {
         红蜘蛛 蓟马 地老虎 蛴螬 蝼蛄 叶蝉 跳甲 蜗牛 福寿螺 大斑病 小斑病 叶斑病 叶锈病 条斑病 条锈病 叶枯病 白叶枯病
         根腐病 茎腐病 早疫病 晚疫病 花叶病 病毒病 黑穗病 穗腐病 地下害虫 食心虫 卷叶螟 二化螟 三化螟 全蚀病 小叶病
         丛枝病 曲叶病 卷叶病 倒伏 积水 内涝 洪涝 洪水 涝害 涝灾 渍害 渍涝 水淹 淹水 被淹 受淹 干旱 旱情 旱灾 受旱 冻害
-        冷害 霜冻 雹灾 雹害 风灾 药害 肥害 鼠害 草害 热害 杂草 黄化 发黄 黄叶 枯黄 枯萎 枯死 萎蔫 卷叶 早衰 矮化 死苗
+        冷害 霜冻 雹灾 雹害 风灾 药害 肥害 鼠害 草害 热害 杂草 黄化 发黄 发红 黄叶 黄苗 压塌 倒塌 冲毁 淹没 雹伤 枯黄 枯萎 枯死 萎蔫 卷叶 早衰 矮化 死苗
         缺苗 缺苗断垄 烂根 霉变 缺氮 缺磷 缺钾 缺锌 缺肥 缺水 缺素 盐碱化 盐渍化 板结 侵蚀 水土流失 冲沟 滑坡 泥石流
         塌方 塌陷 撂荒 火点 火灾 山火 秸秆焚烧 焚烧 过火 砍伐 毁林 违建 违章建筑 违法建筑 采砂 采矿 蓝藻 水华 溢油 垃圾
         """,
@@ -143,7 +143,7 @@ CHINESE = {
         诱虫 虫口 虫量
         """,
     Part.SEEING: """
-        发现 出现 发生 见 见到 可见 看到 查见 查到 观察到 监测到 检测到 检出 存在 有 呈现 遭受 遭 爆发 暴发 感染 确认
+        发现 出现 发生 见 见到 可见 看到 查见 发觉 遭遇 拍到 查到 观察到 监测到 检测到 检出 存在 有 呈现 遭受 遭 爆发 暴发 感染 确认
         确诊
         """,
     Part.BEING: """
@@ -186,8 +186,13 @@ PARTS = {
     for word in words.split()
 }
 NAME_ENDINGS = "病虫螟蚜蛾虱螨蝽蝗斑"  # the characters before one of these belong to the name
-# Most words that end in -ed are verbs. These describe a thing, and some name it alone.
-STATES = """
-    flooded waterlogged lodged flattened burned burnt scorched collapsed eroded submerged inundated wilted stunted
-    yellowed damaged blocked breached abandoned uprooted withered
-"""
+# Most words that end in -ed are verbs. These name a thing, and those below them may be part of a name.
+STATES = {
+    **dict.fromkeys(("flooded", "submerged", "inundated", "underwater", "under water"), "flooding"),
+    **dict.fromkeys(("lodged", "flattened"), "lodging"),
+    **{"waterlogged": "waterlogging", "eroded": "erosion", "wilted": "wilting", "stunted": "stunting"},
+    **{"yellowed": "yellowing", "defoliated": "defoliation"},
+}
+HARMED = ("burned", "burnt", "scorched", "collapsed", "damaged", "blocked", "breached", "abandoned", "uprooted")
+# These verbs are so common that an unknown word after one counts only in a clause with a date, a zone or a crop.
+WEAK_VERBS = ("有", "存在", "见", "there", "reported", "noted", "show", "yes")

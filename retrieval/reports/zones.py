@@ -13,10 +13,13 @@ from retrieval.phrases import HAN, Found, has_chinese, stem, tidy
 from retrieval.reports.date_forms import MONTH_NAME, UNIT
 from retrieval.reports.numerals import CARDINAL, CHINESE, number
 
+# People swap these for each other. "Plot 3" may be Field 3, and "greenhouse 3" is not.
+LOOSE_KINDS = "zone|field|block|plot|parcel|paddock|sector|section|area|district|region|片区|地块|田块|区域|区块|片|区|田|地"
 KINDS = (
-    r"(?:zone|field|fld|block|blk|plot|parcel|paddock|sector|section|area|district|region|unit|site|farm|orchard|"
-    r"pivot|greenhouse|village|lot)s?(?![a-z])|片区|地块|田块|区域|区块|大棚|农场|基地|[片区田地棚村]"
+    "unit|site|farm|orchard|vineyard|terrace|meadow|pasture|ranch|estate|quadrant|pivot|greenhouse|village|lot|fld|blk|"
+    f"大棚|[农林牧]场|基地|[灌园产林]区|示范[区田]|试验[区田]|[果茶]园|[棚村乡镇]|{LOOSE_KINDS}"
 )
+SHORT_KINDS = {"fld": "field", "blk": "block"}
 COMPASS = {
     **{"东北": "ne", "西北": "nw", "东南": "se", "西南": "sw", "东": "e", "西": "w", "南": "s", "北": "n"},
     **{"north": "n", "south": "s", "east": "e", "west": "w", "central": "mid", "centre": "mid", "center": "mid"},
@@ -26,7 +29,7 @@ TOKEN = re.compile(
     rf"(?P<number>(?:no\.? ?|number |# ?|第)?(?P<value>\d{{1,18}}|{CARDINAL}|{CHINESE})(?P<mark> ?号|#)?)"
     r"|(?P<compass>(?:(?:north|south)[- ]?(?:east|west)|north|south|east|west)(?:ern)?(?![a-z])"
     r"|cent(?:ral|re|er)(?![a-z])|(?:[东西][南北]|[东西南北])部?|中[部心]|[ns]\.[ew](?![a-z])\.?)"
-    rf"|(?P<kind>{KINDS})|[{HAN}]|[^\W\d_{HAN}]+(?:['’]s)?",
+    rf"|(?P<kind>(?:{KINDS})(?:(?<![a-z])|s?(?![a-z])))|[{HAN}]|[^\W\d_{HAN}]+(?:['’]s)?",
     re.IGNORECASE,
 )
 INSIDE_A_NAME = re.compile(r"[ \-‐‑–_.]*")
@@ -35,7 +38,14 @@ BEFORE_A_KIND = re.compile(r"[ \-]*|等?[两二三四五\d]个|等")
 AND = re.compile(r" ?(?:,? ?(?:and|or|nor|&)(?: in)?(?: the)?|[、/+和与及或跟]|以及) ?", re.IGNORECASE)
 COMMA = re.compile(", ?")
 UP_TO = re.compile(r" ?(?:[-–—~至到]|to|through|thru) ?", re.IGNORECASE)
-NO_LABEL = re.compile(rf"{UNIT}|[./:]\d|[月日年]|(?:st|nd|rd|th)\b| {MONTH_NAME}(?! \d)", re.IGNORECASE)
+# What stands after, or before, a number that counts something or is part of a date.
+NO_LABEL = re.compile(
+    rf"{UNIT}|[./:]\d|-\d\d?-\d|(?:[-~至到]\d\d?)?[月日年]|(?:st|nd|rd|th)\b|"
+    rf"(?: ?(?:[-–]|to) ?\d\d?)?[ -]{MONTH_NAME}(?! \d\d?\b)",
+    re.IGNORECASE,
+)
+IN_A_DATE = re.compile(rf"(?:月(?:(?:\d\d?|{CHINESE})[日号]?[-–—~至到、])?|周|星期|礼拜|\d[/.:]|\d-\d\d?-)$")
+LEFT_OUT = re.compile(r"(?:\b(?:except|apart from|other than|excluding)(?: for)?(?: the)? |(?<![清铲拔防根])除了?)$", re.I)
 # "The north-east corner" and 东北风 are not the north-east zone.
 A_DIRECTION = re.compile(
     r"[ -](?:corner|edge|side|end|part|half|wind|of|boundary|fence|facing|slope|margin|headland|bank|road|gate)|"
@@ -77,6 +87,11 @@ class Zones:
                 self._names.setdefault(_key(tokens), (zone, _key(label)))
             self._openings.update(_key(part[:end]) for part in (tokens, label) for end in range(1, len(part) + 1))
             words.update(token.key for token in label if not token.role and len(token.key) > 5)
+        for key, by_kind in self._labels.items():
+            for kind, zone in by_kind.items():
+                if key.isdigit() and kind.isascii() and kind:  # F7 for Field 7
+                    self._names.setdefault(kind[0] + key, (zone, key))
+                    self._openings.update((kind[0], kind[0] + key))
         self._long_words = sorted(words)
         self._kinds = {kind for kinds in self._labels.values() for kind in kinds}
 
@@ -90,8 +105,8 @@ class Zones:
             kind = before or after
             zones = [zone for key, label in _spelt_out(labels, text) if (zone := self._zone(key, label, kind, text))]
             if zones or (kind and labels[0].key.isdigit()):
-                reached = (after or labels[-1]).end
-                yield Found((before or labels[0]).start, reached, tuple(dict.fromkeys(zones)))
+                start, reached = (before or labels[0]).start, (after or labels[-1]).end
+                yield Found(start, reached, () if LEFT_OUT.search(text, 0, start) else tuple(dict.fromkeys(zones)))
 
     def _mended(self, tokens: list[_Token], text: str) -> list[_Token]:
         """Only capitalised words are taken for misspelt names."""
@@ -128,15 +143,18 @@ class Zones:
         by_kind = self._labels.get(key, {})
         if kind and kind.key in by_kind:
             return by_kind[kind.key]
-        if kind and _is_short(key) and text[label.start : label.end] == "a":
+
+        said = text[label.start : label.end]
+        if not (self._may_be_swapped(kind, key, text) and said != "a" if kind else _stands_alone(label, by_kind, text)):
             return None
-        if kind and len(by_kind) > 1:
-            by_kind = _likest(by_kind, kind.key)
-        elif kind and _is_short(key) and kind.key in self._kinds and not _likest(by_kind, kind.key, strictly=True):
-            return None  # there are blocks and fields, and Block 3 is not Field 3
-        elif not kind:
-            by_kind = _likest(by_kind, text[label.start : label.end]) if _stands_alone(label, by_kind, text) else {}
-        return next(iter(by_kind.values())) if len(by_kind) == 1 else None
+        zones = set(_likest(by_kind, kind.key if kind else said))
+        return zones.pop() if len(zones) == 1 else None
+
+    def _may_be_swapped(self, kind: _Token, key: str, text: str) -> bool:
+        """Where there are both blocks and fields, Block 3 is not Field 3. Nor is "the north area of" a zone."""
+        is_taken = kind.key in self._kinds and _is_short(key)
+        is_loose = kind.key in LOOSE_KINDS.split("|") or "" in self._labels.get(key, ())
+        return is_loose and not is_taken and not text.startswith(" of ", kind.end)
 
 
 def _tokens(text: str) -> list[_Token]:
@@ -148,8 +166,10 @@ def _tokens(text: str) -> list[_Token]:
         elif role == "compass":
             said = match[0].lower()
             key = "".join(COMPASS[word] for word in re.findall("|".join(COMPASS), said)) or said.replace(".", "")
+            key += "_" * (len(key) == 1)  # north is not the N of Block N
         else:
             key = stem(match[0]).removesuffix("'")
+            key = SHORT_KINDS.get(key, key)
         tokens.append(_Token(match.start(), match.end(), key, role))
     return tokens
 
@@ -171,12 +191,10 @@ def _is_short(key: str) -> bool:
     return key.isdigit() or (len(key) == 1 and key.isascii())
 
 
-def _likest(by_kind: dict[str, str], word: str, *, strictly: bool = False) -> dict[str, str]:
-    """片 is short for 片区. Failing that, a zone named in the same language."""
-    akin = {kind: zone for kind, zone in by_kind.items() if word in kind or (kind and kind in word)}
-    if strictly:
-        return akin or {kind: zone for kind, zone in by_kind.items() if has_chinese(kind) != has_chinese(word)}
-    return akin or {kind: zone for kind, zone in by_kind.items() if has_chinese(zone) == has_chinese(word)} or by_kind
+def _likest(by_kind: dict[str, str], word: str) -> list[str]:
+    """片 is short for 片区. Failing that, the zones that are named in the word's language."""
+    akin = [zone for kind, zone in by_kind.items() if kind and word in kind]
+    return akin or [zone for zone in by_kind.values() if has_chinese(zone) == has_chinese(word)] or [*by_kind.values()]
 
 
 def _stands_alone(label: _Label, by_kind: dict[str, str], text: str) -> bool:
@@ -186,9 +204,11 @@ def _stands_alone(label: _Label, by_kind: dict[str, str], text: str) -> bool:
         return said.endswith("号") and not re.search(r"[月至到\-~]$", before) and "在" in before[-1:]
     if len(said) < 2 or A_DIRECTION.match(text, label.end):
         return False
+    is_compass = label.key.rstrip("_") in COMPASS.values()
+    if is_compass and re.search(r"(?:[块区田地村场的株]|\d )$", before):
+        return False  # a part of the place just named
     if has_chinese(said) or any(letter.isdigit() for letter in said):
         return True
-    is_compass = label.key in COMPASS.values()
     if re.search(r"\b(?:in|at|across) (?:the )?$", before, re.IGNORECASE) and (is_compass or said[0].isupper()):
         return True
     if is_compass or "" not in by_kind:
@@ -212,15 +232,18 @@ def _lists(labels: Iterable[_Label], text: str) -> Iterator[list[_Label]]:
 
 
 def _is_another_number(label: _Label, text: str) -> bool:
-    return bool(NO_LABEL.match(text, label.end)) or text[: label.start].endswith("月")
+    return bool(NO_LABEL.match(text, label.end) or IN_A_DATE.search(text, max(label.start - 12, 0), label.start))
 
 
 def _goes_on(labels: list[_Label], label: _Label, text: str) -> bool:
+    """Whether a label adds to the list before it."""
     gap = text[labels[-1].end : label.start]
     is_bare_number = label.key.isdigit() and not label.whole_name
     if is_bare_number and not re.search(r"\d", labels[-1].key):
         return False
-    if AND.fullmatch(gap):
+    if labels[-1].whole_name and not labels[-1].whole_name.endswith(labels[-1].key) and not UP_TO.fullmatch(gap):
+        return False  # its kind came last, and closed the list
+    if AND.fullmatch(gap) or not (gap or is_bare_number):
         return True
     if not (COMMA.fullmatch(gap) or UP_TO.fullmatch(gap)):
         return False

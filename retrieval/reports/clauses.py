@@ -100,8 +100,8 @@ def _own_mood(thing: Found[str], things: list[Found[str]], clause: Clause) -> Mo
 
 
 def _denies_its_subject(after: list[Part]) -> bool:
-    """As "rust was not found" and "rust: none" do, and "rust was not reaching the ears" does not."""
-    if Part.NOT not in after:
+    """As "rust was not found" and "rust: none" do, and "rust was not heavy" does not."""
+    if Part.NOT not in after or [part for part in after if part is not Part.FILLER][-2:] == [Part.NOT, Part.AMOUNT]:
         return False
 
     rest = [part for part in after[after.index(Part.NOT) + 1 :] if part not in (Part.FILLER, Part.AMOUNT)]
@@ -119,7 +119,7 @@ def _was_found_after_all(before: list[Part]) -> bool:
 def _is_foretold(after: list[Part]) -> bool:
     """As in "rust may appear". "Rust may spread" says that it is there."""
     verbs = [part for part in after if part in VERBS]
-    return verbs[:2] == [Part.MAYBE, Part.SEEING]
+    return verbs[:1] == [Part.MAYBE] and (Part.SEEING in verbs[1:3] or after[:2] == [Part.MAYBE, Part.UNKNOWN])
 
 
 def _ends_on_a_thing(clause: Clause) -> bool:

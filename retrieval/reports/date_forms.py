@@ -66,6 +66,7 @@ def _after(words: str) -> str:
 PIECES = {
     "UNIT": UNIT,
     "LED_IN": _after("in on of from since to by until till and during through between throughout before after dated"),
+    "SEEN": _after("seen found noted observed reported confirmed"),
     "LABELLED": "(?:(?<=date: )|(?<=日期:)|(?<=日期: )|(?<=[自从于]))",
     "MONTH": rf"(?P<month>{MONTH_NAME})(?:(?<![a-z][a-z][a-z][a-z][a-z])\.)?",
     "YEAR": r"(?P<year>(?:19|20)\d\d)(?!\d)",
@@ -93,7 +94,7 @@ IN_FIGURES = [
     r"(?P<one>\d\d?)/(?P<two>\d\d?)/(?P<short_year>\d\d)(?![\d/])",  # 7/15/24
     r"(?P<one>\d\d)(?P<mark>[-.])(?P<two>\d\d)(?P=mark)(?P<short_year>\d\d)(?!\d|[-.]\d)",  # 15.07.24
     # With no year, 7/15 and 7.15 are dates only where a fraction or a score would not stand.
-    r"(?:^|{LED_IN}|{LABELLED}|(?<=\()|(?=0\d|\d\d?/0))(?<!of ){PAIR}(?! of |{UNIT}|的)",
+    r"(?:^|{LED_IN}|{LABELLED}|(?<=\()|(?:(?<![a-z] )|{SEEN})(?=0\d|\d\d?/0))(?<!of ){PAIR}(?! of |{UNIT}|的)",
     rf"(?:^|(?<=[自从于{BLANK}]))" r"(?P<month>\d\d?)\.(?P<day>\d\d?)(?!{UNIT})(?=[ ,:]*{中文}|[-~]\d\d?\.\d)",
     r"{PAIR}(?= ?(?:[-–~至到]|to) ?\d\d?/\d)",
     rf"(?:(?<=[,{BLANK}-] )|(?<=[,{BLANK}]))" r"{PAIR}(?=[,:;.)]|$| -|{中文})(?!{UNIT}|的)",

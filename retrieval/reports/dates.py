@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
-from retrieval.phrases import Found
+from retrieval.phrases import BLANK, Found, blanked
 from retrieval.reports.date_forms import MONTH_NAME, periods_in
 from retrieval.reports.periods import Clock, Period, Question, Unanswered, days_between, days_of
 
@@ -21,6 +21,7 @@ SINCE = _words(r"(?:\b(?:ever )?since|\bafter|\bstarting(?: from| on| in)?) (?:a
 SINCE_BEHIND = _words(r" onwards?| to (?:date|now)| until now|份?(?:以来|[以之]后|起|至今|到现在|到目前)")
 BEFORE = _words(r"\b(?:before|prior to) $")
 BEFORE_BEHIND = _words(r"[以之]前")
+AN_EVENT = _words(r" (?:\w*storm|rain|flood|hail|frost|wind|fire|visit|spray)")  # "after the 19 July storm"
 WEEK_OF = _words(r"\b(?:week (?:of|beginning|commencing|starting)|w/c) $")
 WEEK_TO = _words(r"\b(?:week (?:ending|ended)|w/e) $")
 # What is compared with, or planned for, is not when something was seen.
@@ -59,8 +60,9 @@ def stated_order(texts: Iterable[str]) -> bool | None:
     """Whether the day comes first, if all the dates in figures that can be read only one way agree."""
     orders = set()
     for text in filter(IN_FIGURES.search, texts):
-        for start, end, _ in _chains(text):
-            pair = IN_FIGURES.match(text, start)
+        in_dates = blanked(text, _chains(text))
+        for start, end, _ in _longest(text):
+            pair = in_dates[start] == BLANK and IN_FIGURES.match(text, start, end)
             if pair and not re.search(f"{MONTH_NAME}|月", text[start:end], re.IGNORECASE):
                 orders |= {place == 1 for place in (1, 2) if int(pair[place]) > 12}
     return orders.pop() if len(orders) == 1 else None
@@ -73,7 +75,7 @@ def _when(periods: list[Period], before: str, after: str, clock: Clock) -> When 
 
     start, end = days
     when = When(start, end, guessed_year=all(period.recurs for period in periods))
-    if len(periods) > 1:
+    if len(periods) > 1 or (AN_EVENT.match(after) and "since" not in before):
         return when
     if WEEK_OF.search(before):
         return replace(when, end=start + timedelta(6))

@@ -50,6 +50,8 @@ def _guess(word: str) -> Part:
         return Part.AMOUNT if float(word) else Part.NOT
     if not word[0].isalpha():
         return MARKS.get(word, Part.FILLER)
+    if len(word) == 1 and word.isascii():
+        return Part.FILLER
     if word.endswith("ly") and not word.endswith(("fly", "curly", "woolly")):
         return Part.FILLER
     if word.endswith("ed") and not word.endswith("eed") and len(word) > 4 and word not in (*STATES, *HARMED):

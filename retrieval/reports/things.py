@@ -5,10 +5,11 @@ from itertools import groupby
 
 from retrieval.phrases import Found, has_chinese
 from retrieval.reports.tagging import Word
-from retrieval.reports.words import HARMED, NAME_ENDINGS, STATES, WEAK_VERBS, Part
+from retrieval.reports.words import HARMED, NAME_ENDINGS, STATES, VAGUE, WEAK_VERBS, Part
 
 IN_A_NAME = {Part.THING, Part.SIGN, Part.ROUTINE, Part.UNKNOWN}
 BETWEEN_VERB_AND_OBJECT = {Part.AMOUNT, Part.FILLER, Part.CROP, Part.CONDITION}
+ENDS_AN_ITEM = {Part.PLACING, Part.CONDITION, Part.FILLER}
 MAX_WORDS = 4
 MAX_CHARACTERS = 8
 
@@ -24,8 +25,9 @@ def things_in(words: Sequence[Word], text: str, *, in_a_list: bool = False) -> I
             continue
 
         names = list(_known_names(run, text))
-        if not names and _may_be_a_thing(run, text) and (_is_seen(before, after, text) or (in_a_list and not after)):
-            names = [run] if all(word.meaning in BETWEEN_VERB_AND_OBJECT for word in before) or not in_a_list else []
+        if not names and _may_be_a_thing(run, text):
+            is_listed = in_a_list and _parts(before) <= BETWEEN_VERB_AND_OBJECT and _parts(after[:1]) <= ENDS_AN_ITEM
+            names = [run] if is_listed or _is_seen(before, after, text) else []
         for name in names or _states(run, text):
             said = text[name[0].start : name[-1].end].lower()
             yield Found(name[0].start, name[-1].end, STATES.get(said, said))
@@ -50,7 +52,7 @@ def _known_names(run: list[Word], text: str) -> Iterator[list[Word]]:
         name = run[max(head + 1 - MAX_WORDS, 0) : head + 1]
         while heads and name[0].meaning is Part.ROUTINE:
             name = name[1:]
-        if heads or any(word.meaning is not Part.SIGN for word in name):
+        if heads or (name[1:] and not _said(name[0], text).startswith(VAGUE)):
             yield name
 
 
@@ -101,6 +103,10 @@ def _takes_an_object(leading: Sequence[Word], clause: Sequence[Word], text: str)
     if _said(leading[-1], text).startswith(WEAK_VERBS):
         return any(word.meaning in (Part.CONDITION, Part.CROP) for word in clause)
     return not any(_said(word, text) in ("is", "are", "was", "were", "been") for word in leading[-2:-1])
+
+
+def _parts(words: Sequence[Word]) -> set[Part]:
+    return {word.meaning for word in words}
 
 
 def _said(word: Word, text: str) -> str:

@@ -14,7 +14,9 @@ from retrieval.reports.date_forms import MONTH_NAME, UNIT
 from retrieval.reports.numerals import CARDINAL, CHINESE, number
 
 # People swap these for each other. "Plot 3" may be Field 3, and "greenhouse 3" is not.
-LOOSE_KINDS = "zone|field|block|plot|parcel|paddock|sector|section|area|district|region|片区|地块|田块|区域|区块|片|区|田|地"
+LOOSE_KINDS = (
+    "zone|field|block|plot|parcel|paddock|sector|section|area|district|region|片区|地块|田块|区域|区块|片|区|田|地"
+)
 KINDS = (
     "unit|site|farm|orchard|vineyard|terrace|meadow|pasture|ranch|estate|quadrant|pivot|greenhouse|village|lot|fld|blk|"
     f"大棚|[农林牧]场|基地|[灌园产林]区|示范[区田]|试验[区田]|[果茶]园|[棚村乡镇]|{LOOSE_KINDS}"
@@ -45,7 +47,9 @@ NO_LABEL = re.compile(
     re.IGNORECASE,
 )
 IN_A_DATE = re.compile(rf"(?:月(?:(?:\d\d?|{CHINESE})[日号]?[-–—~至到、])?|周|星期|礼拜|\d[/.:]|\d-\d\d?-)$")
-LEFT_OUT = re.compile(r"(?:\b(?:except|apart from|other than|excluding)(?: for)?(?: the)? |(?<![清铲拔防根])除了?)$", re.I)
+LEFT_OUT = re.compile(
+    r"(?:\b(?:except|apart from|other than|excluding)(?: for)?(?: the)? |(?<![清铲拔防根])除了?)$", re.I
+)
 # "The north-east corner" and 东北风 are not the north-east zone.
 A_DIRECTION = re.compile(
     r"[ -](?:corner|edge|side|end|part|half|wind|of|boundary|fence|facing|slope|margin|headland|bank|road|gate)|"

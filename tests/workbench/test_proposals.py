@@ -87,7 +87,11 @@ def test_the_form_reads_loose_zones_and_names_what_it_cannot_read(admin, expert,
     assert "no zone named 河西" in send("河西", "").text
     assert "soil: clay" in send("", "soil: clay").text
     send("south-west zone; 东北", "Crop: 小麦, 大豆; 湿度超过80%")
-    edited = {"zones": ["西南片区", "东北片区"], "attributes": {"crop": ["小麦", "大豆"]}, "ranges": {"humidity": [80, None]}}
+    edited = {
+        "zones": ["西南片区", "东北片区"],
+        "attributes": {"crop": ["小麦", "大豆"]},
+        "ranges": {"humidity": [80, None]},
+    }
     assert proposals(expert)["条斑病"]["context"] == [MID_JULY | edited]
 
 

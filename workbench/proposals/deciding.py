@@ -72,7 +72,9 @@ def _change(mention: Mention, change: Mapping[str, Any]) -> None:
     before = mention.edits, mention.dropped
     mention.dropped = change.get("dropped", mention.dropped)
     if (conditions := change.get("conditions")) is not None:
-        mention.edits = {name: conditions.get(name) for name in EDITABLE if conditions.get(name) != mention.read.get(name)}
+        mention.edits = {
+            name: conditions.get(name) for name in EDITABLE if conditions.get(name) != mention.read.get(name)
+        }
         if mention.edits.keys() & {"start", "end"}:  # or another reading could put the start after the end
             mention.edits |= {name: conditions.get(name) for name in ("start", "end")}
     if (mention.edits, mention.dropped) != before:

@@ -26,4 +26,4 @@ def test_the_owner_allows_an_address_and_a_skipped_item_comes_in(installation, o
 
         owner.goto(imagery)
         owner.get_by_role("row", name="uploads").get_by_role("button", name="Look for new files").click()
-        expect(owner.get_by_alt_text("far-away")).to_have_js_property("naturalWidth", 64)
+        expect(owner.get_by_role("figure", name="far-away").locator("img")).to_have_js_property("naturalWidth", 64)

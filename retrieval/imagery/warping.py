@@ -21,6 +21,8 @@ Painter = Callable[[Window], Image.Image]  # RGBA, and transparent black where t
 STRIP_PIXELS = 2**20
 SKIP_ROWS_FROM = 3  # at a finer step, reading every row costs less than a call for each
 MARGIN = 2  # pixels that resampling needs around a window
+# Lets a raster with no projection be drawn on windows of itself. GDAL would take a pixel of size 1 for no grid.
+NO_PLACE = Grid("EPSG:3857", Affine.scale(2, -2))
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,14 @@ class Canvas:
     grid: Grid
     width: int
     height: int
+
+    @classmethod
+    def of_window(cls, raster: Raster, window: Window, side: int) -> "Canvas":
+        """`side` pixels along its longer edge. The window may reach beyond the raster."""
+        grid, scale = raster.grid or NO_PLACE, side / max(window.width, window.height)
+        width, height = (max(1, round(length * scale)) for length in (window.width, window.height))
+        placing = Affine.translation(window.x, window.y) @ Affine.scale(window.width / width, window.height / height)
+        return cls(Grid(grid.crs, grid.transform @ placing), width, height)
 
     @property
     def box(self) -> Box:
@@ -48,13 +58,14 @@ def painter(raster: Raster, rendering: Rendering) -> Painter:
 def warped(raster: Raster, paint: Painter, canvas: Canvas) -> Image.Image:
     """RGBA, and transparent where the raster has nothing."""
     pixels = np.zeros((4, canvas.height, canvas.width), np.uint8)
-    if raster.grid and (found := _window_under(raster, raster.grid, canvas)):
+    grid = raster.grid or NO_PLACE
+    if found := _window_under(raster, grid, canvas):
         window, step = found
         warp.reproject(
-            np.moveaxis(np.asarray(reduced(paint, window, step)), -1, 0),
+            np.moveaxis(np.asarray(_reduced(paint, window, step)), -1, 0),
             pixels,
-            src_crs=raster.grid.crs,
-            src_transform=raster.grid.transform @ Affine.translation(window.x, window.y) @ Affine.scale(step),
+            src_crs=grid.crs,
+            src_transform=grid.transform @ Affine.translation(window.x, window.y) @ Affine.scale(step),
             dst_crs=canvas.grid.crs,
             dst_transform=canvas.grid.transform,
             resampling=warp.Resampling.bilinear,
@@ -64,7 +75,11 @@ def warped(raster: Raster, paint: Painter, canvas: Canvas) -> Image.Image:
     return Image.merge("RGBa", [Image.fromarray(band) for band in pixels]).convert("RGBA")
 
 
-def reduced(paint: Painter, window: Window, step: int) -> Image.Image:
+def is_opaque(image: Image.Image) -> bool:
+    return image.getchannel("A").getextrema() == (255, 255)
+
+
+def _reduced(paint: Painter, window: Window, step: int) -> Image.Image:
     """The window with a pixel for every `step` each way, in the mode RGBa."""
     image = Image.new("RGBa", (ceil(window.width / step), ceil(window.height / step)))
     skips_rows = step >= SKIP_ROWS_FROM
@@ -81,7 +96,9 @@ def reduced(paint: Painter, window: Window, step: int) -> Image.Image:
 def _window_under(raster: Raster, grid: Grid, canvas: Canvas) -> tuple[Window, int] | None:
     """The part of the raster that the canvas shows, and how many of its pixels lie across one of the canvas's."""
     try:
-        box = warp.transform_bounds(canvas.grid.crs, grid.crs, *canvas.box)
+        box = (
+            canvas.box if canvas.grid.crs == grid.crs else warp.transform_bounds(canvas.grid.crs, grid.crs, *canvas.box)
+        )
     except CPLE_BaseError:
         return None
     if not all(map(isfinite, box)):

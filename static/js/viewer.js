@@ -5,24 +5,41 @@ const MAX_SCALE = 32;
 const dialog = document.getElementById("viewer");
 const stage = dialog.querySelector(".stage");
 const image = stage.querySelector("img");
+const note = stage.appendChild(Object.assign(document.createElement("span"), { className: "note" }));
+let shown = null;
 let view = { x: 0, y: 0, scale: 1 };
 
 export const isOpen = () => dialog.open;
 export const close = () => dialog.close();
 export const shownName = () => dialog.querySelector(".name").textContent;
+export const addBar = (bar) => dialog.appendChild(bar);
 
-// The thumbnail shows at once, and the full image takes its place when it has come.
 export function open(source, name) {
   dialog.querySelector(".name").textContent = name;
-  image.src = source;
-  const shown = image.src;
-
-  const full = new Image();
-  full.onload = () => image.src === shown && (image.src = full.src);
-  full.src = `${source}&full=1`;
+  [shown, note.textContent] = [null, ""];
+  show(source);
 
   if (!dialog.open) dialog.showModal();
   move({ x: 0, y: 0, scale: 1 });
+}
+
+// Shows a Picture as it now is. The view stays where it was, so that two looks at one spot can be compared.
+export function follow(picture) {
+  stage.dataset.image = picture.state;
+  if (picture.state === "loading") return;
+
+  note.textContent = picture.state === "failed" ? "Not loaded, so no vote." : picture.note;
+  show(picture.source);
+}
+
+// The thumbnail shows at once, and the full image takes its place when it has come.
+function show(source) {
+  if (source === shown) return;
+  image.src = shown = source;
+
+  const full = new Image();
+  full.onload = () => shown === source && (image.src = full.src);
+  full.src = `${source}&full=1`;
 }
 
 function move({ x, y, scale }) {

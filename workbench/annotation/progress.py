@@ -30,7 +30,7 @@ def own_progress(*, query: Query, person: Person) -> OwnProgress:
     found = np.cumsum([False, *(verdict == Verdict.YES for verdict in verdicts)])
     seen = np.unique(np.linspace(0, len(found) - 1, CURVE_POINTS, dtype=int))
 
-    run = dry_run(verdict == Verdict.YES for verdict in reversed(verdicts))
+    run = dry_run(verdict == Verdict.YES for verdict in reversed(verdicts) if verdict != Verdict.UNUSABLE)
     curve = np.column_stack([seen, found[seen]]).tolist()
 
     # A dry run says nothing about the images that are still to come.

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 from labeling.consensus import answer, settle
 from labeling.stopping import dry_run
 from workbench.annotation.models import Query, Tally, Verdict
+from workbench.annotation.unusable import restored_items
 from workbench.search.keys import set_labels
 
 STORED = ["revision", "yes", "no", "ruling", "checked", "match", "source", "disputed", "missing"]
@@ -32,11 +33,16 @@ def recount(query: Query, tallies: Collection[Tally]) -> None:
 
 
 def derive(query: Query, tallies: Iterable[Tally], verdicts: Counter[tuple[int, str]]) -> None:
+    is_any_unusable = any(verdict == Verdict.UNUSABLE for _, verdict in verdicts)
+    restored = restored_items(query.project_id) if is_any_unusable else set()
+
     for tally in tallies:
         tally.yes, tally.no = verdicts[tally.item_id, Verdict.YES], verdicts[tally.item_id, Verdict.NO]
         outcome = settle(yes=tally.yes, no=tally.no, ruling=tally.ruling, overlap=query.overlap, checked=tally.checked)
         tally.match, tally.source = outcome.match, outcome.source or ""
         tally.disputed, tally.missing = outcome.disputed, outcome.missing
+        if verdicts[tally.item_id, Verdict.UNUSABLE] and tally.item_id not in restored:
+            tally.missing = 0
 
 
 def current_dry_run(query: Query, *, at_most: int) -> int:

@@ -4,9 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 from copy import copy
 
+from django.db import transaction
+
 from workbench.annotation.locks import locked
 from workbench.annotation.models import Query, Tally, Task, Vote
 from workbench.annotation.tallies import STORED, derive
+from workbench.annotation.unusable import lock_flags, unusable_votes
 from workbench.annotation.votes import Ballot, supersede
 from workbench.projects.models import Project
 
@@ -18,6 +21,17 @@ def faults(project: Project) -> Iterator[str]:
             with locked(query):
                 confirmed = list(_query_faults(query))
             yield from (f"In the query {query.text!r}, {fault}" for fault in confirmed)
+
+    if _wrongly_flagged(project):
+        with transaction.atomic():
+            lock_flags(project.id)
+            items = sorted(_wrongly_flagged(project))
+        yield from (f"Whether item {item} is unusable does not follow from its votes." for item in items)
+
+
+def _wrongly_flagged(project: Project) -> set[int]:
+    flagged = set(project.items.filter(unusable=True).values_list("id", flat=True))
+    return flagged ^ set(unusable_votes(project.id).values_list("item_id", flat=True))
 
 
 def _query_faults(query: Query) -> Iterator[str]:

@@ -8,6 +8,7 @@ from workbench.annotation.claims import lease_end
 from workbench.annotation.locks import locked
 from workbench.annotation.models import Query, Task, Verdict, Vote
 from workbench.annotation.tallies import recount, tallies_of
+from workbench.annotation.unusable import set_flags
 from workbench.errors import Refusal
 from workbench.projects.models import Person
 
@@ -32,8 +33,11 @@ def cast_votes(*, query: Query, person: Person, ballots: Sequence[Ballot]) -> li
         votes = (Vote(task_id=ballot.task, verdict=ballot.verdict, seq=ballot.seq) for ballot in ballots)
         Vote.objects.bulk_create(votes, ignore_conflicts=True)
 
+        marked = _marked_unusable(tasks.values())
         if changed := supersede(tasks, ballots):
             _apply(query, person, changed)
+        if turned := marked ^ _marked_unusable(tasks.values()):
+            set_flags(query.project_id, turned)
     return list(tasks.values())
 
 
@@ -46,6 +50,10 @@ def supersede(tasks: dict[int, Task], ballots: Iterable[Ballot]) -> list[Task]:
             task.seq, task.verdict = ballot.seq, "" if ballot.verdict == Verdict.WITHDRAWN else ballot.verdict
             changed[task.id] = task
     return list(changed.values())
+
+
+def _marked_unusable(tasks: Iterable[Task]) -> set[int]:
+    return {task.item_id for task in tasks if task.verdict == Verdict.UNUSABLE}
 
 
 def _apply(query: Query, person: Person, tasks: list[Task]) -> None:

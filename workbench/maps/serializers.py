@@ -1,5 +1,8 @@
 from rest_framework import serializers
 
+from workbench.inputs import Id
+from workbench.maps.colours import Colours
+
 
 class TileInput(serializers.Serializer):
     start = serializers.DateField(default=None, allow_null=True, help_text="Only scenes from this day on.")
@@ -9,3 +12,27 @@ class TileInput(serializers.Serializer):
 class BaseMapInput(serializers.Serializer):
     url = serializers.CharField(allow_blank=True, max_length=2000, help_text="With {z}, {x} and {y}. Empty for none.")
     attribution = serializers.CharField(default="", allow_blank=True, max_length=500, help_text="Plain text.")
+
+
+class LookInput(serializers.Serializer):
+    colours = serializers.ChoiceField([colours.value for colours in Colours], default=Colours.TRUE)
+    around = serializers.BooleanField(default=False, help_text="Three chips across, with this one outlined.")
+    scene = Id(default=None, help_text="One of the item's other dates.")
+    full = serializers.BooleanField(default=False, help_text="At the size for zooming in.")
+
+
+class DateOutput(serializers.Serializer):
+    scene = serializers.IntegerField()
+    day = serializers.DateField(allow_null=True)
+    name = serializers.CharField(help_text="Of the scene's file.")
+    is_own = serializers.BooleanField()
+
+
+class DatesOutput(serializers.Serializer):
+    dates = DateOutput(many=True, help_text="The earliest first, and its own among them.")
+
+
+class OfferOutput(serializers.Serializer):
+    infrared = serializers.BooleanField()
+    surroundings = serializers.BooleanField()
+    dates = serializers.BooleanField()

@@ -9,6 +9,7 @@ from PIL import Image
 
 from retrieval.errors import InputError
 from retrieval.imagery.mercator import MOST_ZOOM, TILE_SIDE, Extent
+from retrieval.imagery.warping import is_opaque
 from workbench.errors import Refusal
 from workbench.maps import cache
 from workbench.maps.layers import Layer
@@ -76,7 +77,7 @@ class _Mosaic:
         place = layer.extent.within(self.extent, TILE_SIDE, TILE_SIDE)
         box = _pixels(place)
         above = self.image.crop(box)
-        if not above.width * above.height or above.getchannel("A").getextrema() == (255, 255):
+        if not above.width * above.height or is_opaque(above):
             return
 
         try:

@@ -7,6 +7,7 @@ from rest_framework.views import APIView
 from workbench.annotation.models import Tally
 from workbench.annotation.queries import query_for
 from workbench.annotation.serializers import LabelOutput
+from workbench.catalog.models import Item
 from workbench.errors import Refusal
 from workbench.inputs import validated
 from workbench.paging import ListView, paged_reply
@@ -14,7 +15,8 @@ from workbench.projects.access import person_of, project_for, require
 from workbench.projects.models import Role
 from workbench.review.disputes import open_disputes, votes_on
 from workbench.review.rulings import rule
-from workbench.review.serializers import DisputeOutput, DisputeVotesOutput, RulingInput, VerdictInput
+from workbench.review.serializers import DisputeOutput, DisputeVotesOutput, RulingInput, UnusableOutput, VerdictInput
+from workbench.review.unusable import restore, unusable_items
 
 
 class Disputes(ListView):
@@ -52,6 +54,23 @@ class Rulings(APIView):
         found = query_for(request, query, Role.EXPERT)
         tally = rule(query=found, expert=person_of(request), **validated(RulingInput, request.data))
         return Response(LabelOutput(tally).data)
+
+
+class Unusable(ListView):
+    @extend_schema(responses=UnusableOutput(many=True))
+    def get(self, request: Request, project: str) -> Response:
+        """The items that votes have taken out of search and of every query. For experts."""
+        return paged_reply(request, unusable_items(project_for(request, project, Role.EXPERT)), UnusableOutput)
+
+
+class Restore(APIView):
+    @extend_schema(request=None, responses={204: None})
+    def post(self, request: Request, item: int) -> Response:
+        """Makes an item usable for good, whatever anyone votes. For experts."""
+        found = get_object_or_404(Item, id=item)
+        require(request, found.project_id, Role.EXPERT)
+        restore(item=found, expert=person_of(request))
+        return Response(status=204)
 
 
 def _tally_for(request: Request, dispute: int) -> Tally:

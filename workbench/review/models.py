@@ -3,6 +3,7 @@ from typing import ClassVar
 from django.db import models
 
 from workbench.annotation.models import Tally
+from workbench.catalog.models import Item
 from workbench.projects.models import Person
 
 
@@ -26,4 +27,12 @@ class Ruling(models.Model):
     tally = models.ForeignKey(Tally, models.PROTECT, related_name="rulings")
     expert = models.ForeignKey(Person, models.PROTECT, related_name="+")
     match = models.BooleanField()
+    created = models.DateTimeField(auto_now_add=True)
+
+
+class Restoration(models.Model):
+    """An expert's word that an item is usable, whatever anyone votes."""
+
+    item = models.OneToOneField(Item, models.PROTECT, related_name="restoration")
+    expert = models.ForeignKey(Person, models.PROTECT, related_name="+")
     created = models.DateTimeField(auto_now_add=True)

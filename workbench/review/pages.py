@@ -8,13 +8,14 @@ from workbench.paging import newest_first
 from workbench.projects.access import project_for
 from workbench.projects.models import Role
 from workbench.review.disputes import open_disputes, votes_on
+from workbench.review.unusable import unusable_items, with_votes
 
 DISPUTES_SHOWN = 24
 FILTERS = {
     "matches": Q(match=True),
     "rejected": Q(match=False),
     "disputed": Q(disputed=True),
-    "waiting": Q(match=None, disputed=False),
+    "waiting": Q(match=None, disputed=False, item__unusable=False),
     "ruled": Q(ruling__isnull=False),
 }
 
@@ -43,3 +44,11 @@ def labels(request: HttpRequest, query: int) -> HttpResponse:
     rows = [(tally, votes[tally.id]) for tally in page.rows]
     context = {"project": found.project, "query": found, "page": page, "rows": rows, "filters": FILTERS}
     return render(request, "review/labels.html", context)
+
+
+def unusable(request: HttpRequest, project: str) -> HttpResponse:
+    found = project_for(request, project, Role.EXPERT)
+    items = unusable_items(found)
+    page = newest_first(request, items)
+    context = {"project": found, "page": page, "rows": with_votes(page.rows), "count": items.count()}
+    return render(request, "review/unusable.html", context)

@@ -4,6 +4,7 @@ from workbench.review import api, pages
 
 page_routes = [
     path("projects/<str:project>/review/", pages.review, name="review"),
+    path("projects/<str:project>/review/unusable/", pages.unusable, name="unusable"),
     path("queries/<int:query>/labels/", pages.labels, name="labels"),
 ]
 
@@ -12,4 +13,6 @@ api_routes = [
     path("disputes/<int:dispute>/votes/", api.DisputeVotes.as_view(), name="dispute-votes"),
     path("disputes/<int:dispute>/resolve/", api.Resolve.as_view(), name="resolve"),
     path("queries/<int:query>/rulings/", api.Rulings.as_view(), name="rulings"),
+    path("projects/<str:project>/unusable/", api.Unusable.as_view(), name="unusable"),
+    path("items/<int:item>/restore/", api.Restore.as_view(), name="restore"),
 ]

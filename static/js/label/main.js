@@ -1,5 +1,6 @@
 // Connects the labelling page's keys and buttons to its desk.
 import { onKeys, singlePress } from "../keys.js";
+import { Looks } from "../looks.js";
 import * as outbox from "../outbox.js";
 import { toast } from "../toast.js";
 import * as viewer from "../viewer.js";
@@ -15,13 +16,15 @@ const element = document.getElementById("desk");
 const waiting = document.getElementById("waiting");
 const queue = new Queue(Number(element.dataset.query), showSaving);
 const desk = new Desk(queue, draw);
-const tiles = new Tiles(document.getElementById("tiles"), draw);
+const looks = new Looks(draw);
+const tiles = new Tiles(document.getElementById("tiles"), looks, draw);
 const isSingleRest = singlePress();
 const isSingleClick = singlePress();
 let lookAgain, progressTimer;
 
 function draw() {
   const isEmpty = !desk.tasks.length;
+  looks.pointAt(desk.current?.item);
   tiles.draw(desk);
   tiles.element.hidden = isEmpty;
   waiting.hidden = !isEmpty;
@@ -36,11 +39,15 @@ function draw() {
 
   if (desk.tasks.every((task) => task.picture !== "loading")) queue.fetchAhead();
   if (viewer.isOpen() && viewer.shownName() !== desk.current?.name) zoom();
+  if (viewer.isOpen()) viewer.follow(tiles.pictureOf(desk.current));
 }
 
 function zoom() {
-  if (desk.current) viewer.open(desk.current.image, desk.current.name);
-  else viewer.close();
+  if (!desk.current) return viewer.close();
+
+  const picture = tiles.pictureOf(desk.current);
+  viewer.open(picture.source, desk.current.name);
+  viewer.follow(picture);
 }
 
 // "The rest" are images in plain sight: not in the focus view, not behind the zoom, and not a page that a
@@ -77,6 +84,7 @@ onKeys({
   y: () => desk.markCurrent("yes"),
   n: () => desk.markCurrent("no"),
   u: () => desk.markCurrent("unsure"),
+  x: () => desk.markCurrent("unusable"),
   a: actions.restYes,
   r: actions.restNo,
   v: actions.switchView,

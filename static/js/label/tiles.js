@@ -1,15 +1,18 @@
 // Draws a desk's tasks.
+import { Picture } from "../picture.js";
 import { PAGE_SIZE } from "./desk.js";
 
-const MARKS = { yes: "✓ Yes", no: "✕ No", unsure: "? Unsure" };
+const MARKS = { yes: "✓ Yes", no: "✕ No", unsure: "? Unsure", unusable: "⊘ Unusable" };
 const BUTTONS_HEIGHT = 30;
 
 export class Tiles {
   columns = 4;
   #tileOf = new WeakMap();
+  #pictureOf = new WeakMap();
 
-  constructor(element, onPicture) {
+  constructor(element, looks, onPicture) {
     this.element = element;
+    this.looks = looks;
     this.onPicture = onPicture;
     new ResizeObserver(() => this.#fit()).observe(element);
   }
@@ -22,10 +25,14 @@ export class Tiles {
     }
 
     tasks.forEach((task, position) => {
-      const tile = tiles[position];
+      const [tile, picture] = [tiles[position], this.pictureOf(task)];
+      picture.show(this.looks.of(task.item));
+      task.picture = picture.state;
+
       tile.className = `tile ${task.verdict}`;
       tile.ariaCurrent = position === cursor;
       tile.dataset.image = task.picture;
+      tile.querySelector(".note").textContent = picture.note;
       tile.querySelector(".mark").textContent = MARKS[task.verdict] ?? "";
       for (const button of tile.querySelectorAll("[data-verdict]")) {
         button.ariaPressed = button.dataset.verdict === task.verdict;
@@ -33,25 +40,24 @@ export class Tiles {
     });
   }
 
+  pictureOf(task) {
+    return this.#pictureOf.get(task);
+  }
+
   positionOf(target) {
     return [...this.element.children].indexOf(target.closest(".tile"));
   }
 
   retry(task) {
-    task.picture = "loading";
-    this.#tileOf.get(task).querySelector("img").src = task.image;
+    this.pictureOf(task).load();
     this.onPicture();
   }
 
   #make(task) {
     const tile = document.getElementById("tile").content.firstElementChild.cloneNode(true);
-    const image = tile.querySelector("img");
-    const settle = (state) => () => {
-      task.picture = state;
-      this.onPicture();
-    };
-    Object.assign(image, { onload: settle("loaded"), onerror: settle("failed"), alt: task.name, src: task.image });
+    const image = Object.assign(tile.querySelector("img"), { alt: task.name });
 
+    this.#pictureOf.set(task, new Picture(image, task, this.onPicture));
     this.#tileOf.set(task, tile);
     return tile;
   }

@@ -1,0 +1,64 @@
+"""The other days on which an item's ground was seen."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import date
+
+import shapely
+from django.db.models import OuterRef, QuerySet, Subquery
+from shapely.geometry import shape
+
+from workbench.catalog.models import Item, Scene
+from workbench.maps.scenes import scenes_over
+
+LEAST_COVER = 0.2  # of the chip. The boxes of scenes that only lie side by side overlap by less
+
+
+@dataclass(frozen=True)
+class Date:
+    """One sensor's scenes of one day, which are shown together. A scene with no date stands alone."""
+
+    scene: int
+    day: date | None
+    name: str
+    is_own: bool = False
+
+
+def dates_of(item: Item) -> list[Date]:
+    """The earliest first and undated scenes last, with the item's own among them."""
+    own = item.chip.scene
+    dates = [Date(own.id, day_of(own), item.file.path, is_own=True), *_other_dates(item)]
+    return sorted(dates, key=lambda one: (one.day or date.max, one.name, one.scene))
+
+
+def day_of(scene: Scene) -> date | None:
+    return scene.taken.date() if scene.taken else None
+
+
+def of_the_same_pass(scenes: QuerySet[Scene], scene: Scene) -> QuerySet[Scene]:
+    return scenes.filter(sensor_id=scene.sensor_id, taken__date=day_of(scene)).exclude(id=scene.id)
+
+
+def _other_dates(item: Item) -> list[Date]:
+    own = item.chip.scene
+    if not (own.sensor_id and item.chip.footprint):
+        return []
+
+    ground = shape(item.chip.footprint)
+    path = Item.objects.filter(chip__scene=OuterRef("id"), retired=False).values("file__path")[:1]
+    passes = defaultdict(list)
+    for scene in scenes_over(item.project_id, ground.bounds).annotate(path=Subquery(path)):
+        passes[_pass_of(scene)].append(scene)
+    passes.pop(_pass_of(own), None)
+
+    covering = (scenes[0] for scenes in passes.values() if _cover(ground.envelope, scenes) >= LEAST_COVER)
+    return [Date(scene.id, day_of(scene), scene.path) for scene in covering]
+
+
+def _pass_of(scene: Scene) -> tuple[int | None, date | int]:
+    return scene.sensor_id, day_of(scene) or scene.id
+
+
+def _cover(ground: shapely.Geometry, scenes: list[Scene]) -> float:
+    boxes = shapely.union_all([shapely.box(scene.west, scene.south, scene.east, scene.north) for scene in scenes])
+    return boxes.intersection(ground).area / ground.area

@@ -61,8 +61,8 @@ def test_exceptions_then_one_key_for_the_rest(page, bench):
 
 def test_the_next_page_is_chosen_after_the_votes_and_its_images_were_fetched_before(page):
     names = page_of_tasks(page)
-    fetched = page.evaluate("performance.getEntriesByType('resource').filter(e => e.name.includes('/image/')).length")
-    assert fetched == 12 + 24
+    fetched = "performance.getEntriesByType('resource').filter(e => e.name.includes('/image/')).length"
+    page.wait_for_function(f"() => {fetched} === 12 + 24")
 
     events = []
     page.on("request", lambda request: request.url.endswith("/claim/") and events.append("claim sent"))

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Any, Generic, NamedTuple, TypeVar
 
 HAN = "\u3400-\u9fff"
@@ -30,6 +31,7 @@ def tidy(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).split())
 
 
+@lru_cache(maxsize=2**15)
 def stem(word: str) -> str:
     word = unicodedata.normalize("NFKC", word).casefold().replace("’", "'")
     return SINGULARS.sub(lambda ending: "y" if ending[0] == "ies" else "", word) if word.endswith("s") else word
@@ -60,24 +62,21 @@ class Phrases(Generic[Meaning]):
     def find(self, text: str) -> Iterator[Found[Meaning]]:
         """From the left, the longest first, and none inside another."""
         reached = 0
-        for found in self.longest_at_each_word(text):
+        for found in sorted(self.find_all(text), key=lambda found: (found.start, -found.end)):
             if found.start >= reached:
                 reached = found.end
                 yield found
 
-    def longest_at_each_word(self, text: str) -> Iterator[Found[Meaning]]:
+    def find_all(self, text: str) -> Iterator[Found[Meaning]]:
         words = list(WORD.finditer(text)) if self._meanings else []
         stems = [stem(word[0]) for word in words]
         for first, key in enumerate(stems):
-            longest = None
             for last in range(first, len(words)):
                 if last > first:
                     if not INSIDE_A_PHRASE.fullmatch(text, words[last - 1].end(), words[last].start()):
                         break
                     key = f"{key} {stems[last]}"
                 if key in self._meanings:
-                    longest = Found(words[first].start(), words[last].end(), self._meanings[key])
+                    yield Found(words[first].start(), words[last].end(), self._meanings[key])
                 if key not in self._openings:
                     break
-            if longest:
-                yield longest

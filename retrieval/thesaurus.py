@@ -48,6 +48,10 @@ class Thesaurus:
     def entries_in(self, text: str) -> list[Entry]:
         return list(dict.fromkeys(entry for found in self._phrases.find(text) for entry in found.meaning))
 
+    def entries_touching(self, text: str) -> list[Entry]:
+        """With those whose words stand only inside longer ones."""
+        return list(dict.fromkeys(entry for found in self._phrases.find_all(text) for entry in found.meaning))
+
     def wordings(self, text: str) -> list[str]:
         """The text, then the text with all its terms swapped for their first synonyms, their second, and so on."""
         swaps = []

@@ -113,7 +113,6 @@ IN_ENGLISH = [
     r"(?<=day )(?:the )?(?P<day>\d\d?(?:st|nd|rd|th))",  # Tuesday the 9th
     _after("on since from between") + r"the (?P<day>\d\d?(?:st|nd|rd|th))(?! (?:row|leaf|day|week|visit|plot|field))",
     _after("in since during before after") + "{YEAR}(?!{UNIT})",
-    r"(?:(?<!the )(?:{WEEKS_AGO}|{MONTHS_AGO})|{DAYS_AGO}|{YEARS_AGO})(?![a-z])",  # yesterday, last week
     r"(?:the )?(?:(?:past|last|previous) {COUNT} (?:of )?|past |(?<=the )last |(?=last f)last ){LENGTH}(?![a-z])",
     r"{COUNT} (?:of )?{LENGTH} (?P<ago>ago|back)",
     r"(?<!next ){WEEKDAY}(?![a-z])(?:,? (?:of )?{WEEKS_AGO})?",  # Tuesday of last week
@@ -131,6 +130,7 @@ IN_CHINESE = [
     r"(?:最近|(?<![附靠将接])近|过去的?|这(?=[两三几])) ?(?:{COUNT} ?个?|(?=半)){LENGTH}(?:以?来|内)?",  # 近十天
     r"{COUNT} ?个?{LENGTH}[以之]?(?P<ago>前)(?!后)",  # 三天前
 ]
+IN_EITHER = [r"(?:(?<!the )(?:{WEEKS_AGO}|{MONTHS_AGO})|{DAYS_AGO}|{YEARS_AGO})(?![a-z])"]  # last week, 昨天
 # These are dates only as one end of a range: the 3 of "3 to 5 July", the 5 of 5至6月.
 ENDS_OF_RANGES = [
     r"{PAIR}",
@@ -145,23 +145,24 @@ STARTS_A_WORD = r"(?:(?=[^ -~])|(?<![a-z\d])(?<!\d[./:]))"
 
 def periods_in(text: str) -> Iterator[Found[Period]]:
     """Every reading of every form. They overlap."""
-    for form, needs_partner in _compiled():
+    is_chinese = has_chinese(text)
+    for form, needs_partner in _compiled(is_chinese, bool(re.search("[A-Za-z]", text)), bool(re.search(r"\d", text))):
         for match in form.finditer(text):
             said = {name: words for name, words in match.groupdict().items() if words}
-            period = replace(_period(said, is_chinese=has_chinese(text)), needs_partner=needs_partner)
+            period = replace(_period(said, is_chinese=is_chinese), needs_partner=needs_partner)
             if (period.month or 1) <= 12 and max(period.days or (1,)) <= LAST and period.month != 0:
                 yield Found(match.start(), match.end(), period)
 
 
 @cache
-def _compiled() -> list[tuple[re.Pattern[str], bool]]:
-    """Not at import, which every command would pay for."""
+def _compiled(chinese: bool, english: bool, figures: bool) -> list[tuple[re.Pattern[str], bool]]:
+    """Only the forms that a text could hold. Not at import, which every command would pay for."""
     pieces: dict[str, str] = {}
     for name, piece in PIECES.items():
         pieces[name] = piece.format(**pieces)
     return [
         (re.compile(f"{STARTS_A_WORD}(?:{form.format(**pieces)})", re.IGNORECASE), form in ENDS_OF_RANGES)
-        for form in (*IN_FIGURES, *IN_ENGLISH, *IN_CHINESE, *ENDS_OF_RANGES)
+        for form in (*IN_FIGURES * figures, *IN_ENGLISH * english, *IN_CHINESE * chinese, *IN_EITHER, *ENDS_OF_RANGES)
     ]
 
 

@@ -3,12 +3,13 @@
 import io
 import re
 from collections.abc import Iterator
+from datetime import date, timedelta
 from itertools import islice
 
 from retrieval.errors import InputError
-from retrieval.reports.passages import Block, Passage, passages_of, rows_of, unwrapped
+from retrieval.reports.passages import DATE_LABEL, Block, Passage, passages_of, rows_of, unwrapped
 from retrieval.tables import read_cells
-from retrieval.tables.cells import as_text
+from retrieval.tables.cells import Cell, as_text
 from retrieval.tables.decoding import decode
 from retrieval.tables.formats import suffix_of
 from retrieval.tables.zips import opened_zip
@@ -18,6 +19,7 @@ MAX_MARKUP_BYTES = 32 * 2**20
 MAX_TEXT_BYTES = 2 * 2**20
 MAX_PAGES = 500
 MAX_SENTENCES = 10_000
+EXCEL_EPOCH = date(1899, 12, 30)  # a spreadsheet that has lost its formats counts days from it
 TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".jsonl", ".parquet")
 TOO_LONG = f"A report holds at most {MAX_SENTENCES:,} sentences or rows, and 2 MB of text. Split it."
 
@@ -134,7 +136,15 @@ def _table(data: bytes, name: str) -> Iterator[Block]:
             raise InputError(f"Line {cells.overfull} has more cells than the header. Put its text in quotes.")
         if len(cells.rows) > MAX_SENTENCES:
             raise InputError(TOO_LONG)
-        yield from rows_of(cells.columns, [[as_text(cell) for cell in row] for row in cells.rows])
+        if cells.rows:
+            yield from rows_of(cells.columns, [list(map(_cell, cells.columns, row)) for row in cells.rows])
+
+
+def _cell(column: str, cell: Cell) -> str:
+    text = as_text(cell)
+    if re.fullmatch(r"[3-6]\d{4}(?:\.\d+)?", text) and re.search(DATE_LABEL, column, re.IGNORECASE):
+        return str(EXCEL_EPOCH + timedelta(float(text)))
+    return "" if re.fullmatch(r"#[A-Z/0]+[!?]|#N/A", text) else text
 
 
 READERS = {".txt": _text, "": _text, ".md": _markdown, ".markdown": _markdown, ".docx": _word, ".pdf": _pdf}

@@ -9,7 +9,9 @@ from retrieval.tables.cells import as_text
 from retrieval.thesaurus import Entry
 
 TERM = re.compile(r"\b(?:expert|preferred)|^terms?$|术语|学名|标准|专业", re.IGNORECASE)
-NAMES = re.compile(r"term|synonym|name|word|alias|lay|english|chinese|^(?:en|zh)$|[词名称语]|[中英]文", re.IGNORECASE)
+NAMES = re.compile(
+    r"term|synonym|name|word|alias|lay|common|local|also|english|chinese|^(?:en|zh)$|[词名称语]|[中英]文", re.IGNORECASE
+)
 CIRCUMSTANCES = re.compile(r"circumstance|condition|weather|goes.with|favou?r|条件|天气", re.IGNORECASE)
 OTHER = re.compile(r"^(?:id|no\.?|#)$|note|comment|descr|definition|source|categor|备注|说明|[序编]号|类别|来源", re.I)
 SEPARATOR = re.compile(r"[,;|\n，；、]")
@@ -27,7 +29,8 @@ def read_glossary(data: bytes, name: str) -> Iterator[tuple[int, Entry]]:
 
     weather = [column for column in cells.columns if CIRCUMSTANCES.search(column)]
     names = [column for column in cells.columns if column not in weather and not OTHER.search(column)]
-    if not any(TERM.search(column) or NAMES.search(column) for column in names):
+    names = [column for column in names if TERM.search(column) or NAMES.search(column)]
+    if not names:
         raise InputError("The table needs a header, such as: term, synonyms, circumstances.")
 
     names.sort(key=lambda column: not TERM.search(column))

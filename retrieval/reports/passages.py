@@ -25,6 +25,8 @@ LABELLED = re.compile(r"[^:：.,。，]{1,20}[:：]")
 DATE_LABEL = (
     r"(?:(?:report|visit|survey|inspection|scouting) )?date[d]?|written|(?:报告|填报|调查|巡查|巡田)?(?:日期|时间)"
 )
+# Under a column "Rust", these must not read as a sighting.
+MARKS = dict.fromkeys(("n", "×", "✗"), "no") | dict.fromkeys(("-", "–", "—", "/", "?", "na", "n/a", "nan", "null"), "")
 LEADS_ON = (Part.PLACING, Part.AND, Part.OR, Part.BUT, Part.WITHOUT)
 NARROWEST_PAGE = 40  # columns
 FULL_LINE = 0.8  # of the widest
@@ -86,8 +88,8 @@ def rows_of(header: Sequence[str], rows: Sequence[Sequence[str]]) -> Iterator[Bl
         yield from map(Block, header)
     else:
         for row in rows:
-            cells = (f"{column}: {cell}" for column, cell in zip(header, row, strict=False) if cell)
-            yield Block("; ".join(cells), is_row=True)
+            cells = zip(header, (MARKS.get(cell.lower(), cell) for cell in row), strict=False)
+            yield Block("; ".join(f"{column}: {cell}" for column, cell in cells if cell), is_row=True)
 
 
 def _sentences(text: str) -> Iterator[str]:

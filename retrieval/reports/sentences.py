@@ -3,6 +3,8 @@
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from retrieval.context.conditions import Conditions
@@ -10,12 +12,12 @@ from retrieval.context.records import Vocabulary
 from retrieval.phrases import Found, Phrases, blanked, key_of, tidy
 from retrieval.reports.clauses import DENIALS, VERBS, Clause, Mood, clauses_of, mood_of_the_unnamed
 from retrieval.reports.dates import When, find_dates
-from retrieval.reports.measures import Measures
+from retrieval.reports.measures import WEATHER, Measures
 from retrieval.reports.periods import Clock, Question
 from retrieval.reports.tagging import KNOWN, Tagger
-from retrieval.reports.words import Part
+from retrieval.reports.words import STATES, Part
 from retrieval.reports.zones import Zones
-from retrieval.thesaurus import Thesaurus
+from retrieval.thesaurus import Entry, Thesaurus
 
 EDITION = 1  # raised when the rules change, so that stored reports are read again
 NAMEABLE = (None, Part.CROP, Part.THING, Part.ROUTINE)  # a column's "yes" or "high" would match half of all sentences
@@ -73,8 +75,8 @@ class Reading:
 class Reader:
     def __init__(self, vocabulary: Vocabulary, thesaurus: Thesaurus) -> None:
         self.vocabulary, self.thesaurus = vocabulary, thesaurus
-        known = (EDITION, vocabulary, [entry.words for entry in thesaurus.entries])
-        self.fingerprint = hashlib.sha256(repr(known).encode()).hexdigest()  # readers that share it read alike
+        self._tables_digest = _digest(EDITION, vocabulary)
+        self.fingerprint = self._fingerprint(thesaurus.entries)  # readers that share it read alike
         self._zones = Zones(_with_synonyms(vocabulary.zones, thesaurus))
         self._measures = Measures(vocabulary.measures, thesaurus)
 
@@ -85,6 +87,20 @@ class Reader:
                 values.setdefault(key_of(word), {column: []}).get(column, []).append(value)
         self._attributes = Phrases(values.items())
         self.tagger = Tagger(values, thesaurus)
+
+    def fingerprint_on(self, texts: Iterable[str]) -> str:
+        """Readers that share this read these texts alike. Most of a thesaurus has no bearing on one report."""
+        return self._fingerprint([*self._basic_entries, *self.thesaurus.entries_touching(tidy(". ".join(texts)))])
+
+    @cached_property
+    def _basic_entries(self) -> list[Entry]:
+        """Those that bear on any text."""
+        words = self.vocabulary
+        names = (*words.zones, *words.measures, *chain(*words.attributes.values(), *WEATHER), *STATES.values())
+        return self.thesaurus.entries_touching(". ".join(names))
+
+    def _fingerprint(self, entries: Iterable[Entry]) -> str:
+        return _digest(self._tables_digest, [entry.words for entry in entries])
 
     def read(self, text: str, clock: Clock) -> Reading:
         text = tidy(text)
@@ -99,6 +115,10 @@ class Reader:
         setting = dated.date_only.within(_setting(facts))
         has_verb = any(clause.has(*VERBS) for clause in clauses)
         return Reading(text, setting, mentions, tuple(spans), mood_of_the_unnamed(clauses), has_verb)
+
+
+def _digest(*known: object) -> str:
+    return hashlib.sha256(repr(known).encode()).hexdigest()
 
 
 def _with_synonyms(words: Iterable[str], thesaurus: Thesaurus) -> list[tuple[str, str]]:

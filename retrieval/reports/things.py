@@ -1,15 +1,17 @@
 """Finds the things that a clause speaks of: those with a known name, and whatever is said to have been seen."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from retrieval.phrases import Found, has_chinese
 from retrieval.reports.tagging import Word
-from retrieval.reports.words import HARMED, NAME_ENDINGS, STATES, VAGUE, WEAK_VERBS, Part
+from retrieval.reports.words import HARMED, LABELS, NAME_ENDINGS, STATES, VAGUE, WEAK_VERBS, Part
 
 IN_A_NAME = {Part.THING, Part.SIGN, Part.ROUTINE, Part.UNKNOWN}
 BETWEEN_VERB_AND_OBJECT = {Part.AMOUNT, Part.FILLER, Part.CROP, Part.CONDITION}
 ENDS_AN_ITEM = {Part.PLACING, Part.CONDITION, Part.FILLER}
+LABELLED = re.compile(rf"(?:^|; )(?:{LABELS})(?: name| type|名称|类型)?: ?$", re.IGNORECASE)
 MAX_WORDS = 4
 MAX_CHARACTERS = 8
 
@@ -27,7 +29,9 @@ def things_in(words: Sequence[Word], text: str, *, in_a_list: bool = False) -> I
         names = list(_known_names(run, text))
         if not names and _may_be_a_thing(run, text):
             is_listed = in_a_list and _parts(before) <= BETWEEN_VERB_AND_OBJECT and _parts(after[:1]) <= ENDS_AN_ITEM
-            names = [run] if is_listed or _is_seen(before, after, text) else []
+            names = (
+                [run] if is_listed or LABELLED.search(text, 0, run[0].start) or _is_seen(before, after, text) else []
+            )
         for name in names or _states(run, text):
             said = text[name[0].start : name[-1].end].lower()
             yield Found(name[0].start, name[-1].end, STATES.get(said, said))

@@ -60,8 +60,8 @@ ENGLISH = {
         delivery invoice budget cost price lab laboratory result fertiliser fertilizer fungicide insecticide herbicide
         pesticide spray spraying irrigation harvest planting sowing yield growth progress stage tassel silk flowering
         problem issue concern change difference improvement increase decrease need action work plan way key gate office
-        station sensor gauge reading summary observation finding nothing anything everything something stand health
-        colour color vigour vigor weed_control pest_control
+        station sensor gauge reading summary comment remark observation finding nothing anything everything something
+        stand health colour color vigour vigor weed_control pest_control
         """,
     Part.SEEING: """
         see saw seen seeing sighted sighting found find spotted observe observed noted noticed detected detect recorded
@@ -117,9 +117,9 @@ ENGLISH = {
         they he she it you them us there here which who where when what of up out off down also too again still yet
         already now then so very quite well far ever once today morning afternoon evening night day week month year
         season field zone plot block area row edge corner side part end plant low_spot hot_spot ha hectare acre mu m cm
-        mm km kg test level number count severity incidence status type name date comment remark location good fine
-        healthy normal clean ok okay dry wet warm hot cold cool humid sunny cloudy overcast windy unusual wrong else
-        last next everywhere sometime somewhere anywhere elsewhere
+        mm km kg test level number count severity incidence status type name date location good fine healthy normal
+        clean ok okay dry wet warm hot cold cool humid sunny cloudy overcast windy unusual wrong else last next
+        everywhere sometime somewhere anywhere elsewhere
         """,
     Part.AND: "and plus as_well_as along_with together_with",
     Part.OR: "or nor",
@@ -147,8 +147,8 @@ CHINESE = {
         天气 气温 温度 湿度 高温 低温 降温 雨 降雨 降水 暴雨 大雨 中雨 小雨 阵雨 雷雨 阴雨 雨量 大风 风力 风速 台风 雾
         露水 雪 晴 多云 云 光照 墒情 人员 农户 村民 技术员 专家 司机 车辆 无人机 电池 设备 相机 信号 故障 样本 样品 照片
         影像 数据 报告 会议 时间 费用 农药 化肥 药剂 杀虫剂 杀菌剂 除草剂 杀虫 除虫 施肥 灌溉 浇水 收割 收获 播种 产量
-        长势 抽穗 抽雄 拔节 灌浆 开花 问题 异常 情况 变化 好转 工作 任务 计划 结果 记录 影响 趋势 虫情 病情 测报灯 诱虫
-        虫口 虫量
+        长势 抽穗 抽雄 拔节 灌浆 开花 问题 异常 情况 变化 好转 工作 任务 计划 结果 记录 影响 趋势 虫情 病情 备注 测报灯
+        诱虫 虫口 虫量
         """,
     Part.SEEING: """
         发现 出现 发生 见 见到 可见 看到 查见 发觉 遭遇 拍到 查到 观察到 监测到 检测到 检出 存在 有 呈现 遭受 遭 爆发
@@ -179,8 +179,8 @@ CHINESE = {
         任何 其他 其余 我们 我 他们 目前 当前 现在 现场 同时 同样 陆续 相继 期间 以来 上午 下午 早上 傍晚 夜间 凌晨 当天
         当日 未来 近期 近日 上 中 下 内 里 后 前 时 处 一带 附近 周边 田间 田里 地里 地头 田边 地块 田块 片区 区域 低洼
         低洼处 低洼地 田 地 植株 叶片 叶面 下部 上部 中部 基部 病株 病叶 病株率 病叶率 发病率 率 面积 程度 症状 迹象
-        现象 痕迹 踪迹 亩 株 头 个 公顷 米 厘米 成 正常 良好 健康 整体 总体 基本 主要 全部 所有 日期 地点 备注 不错
-        不过是 有效 有所 有关 有点 有些 意见 应用 角 侧 不
+        现象 痕迹 踪迹 亩 株 头 个 公顷 米 厘米 成 正常 良好 健康 整体 总体 基本 主要 全部 所有 日期 地点 不错 不过是
+        有效 有所 有关 有点 有些 意见 应用 角 侧 不
         """,
     Part.AND: "和 与 及 以及 并 且 并且 跟",
     Part.OR: "或 或者",
@@ -207,3 +207,5 @@ HARMED = ("burned", "burnt", "scorched", "collapsed", "damaged", "blocked", "bre
 # These verbs are so common that an unknown word after one counts only in a clause with a date, a zone or a crop.
 WEAK_VERBS = ("有", "存在", "见", "there", "reported", "noted", "show", "yes")
 VAGUE = ("disease", "pest", "damage", "stress", "infe", "symptom", "病", "虫", "害")  # "pest damage" names nothing
+# After one of these and a colon, as in a table's row, stands what was seen.
+LABELS = r"(?:observation|finding|sighting|disease|pest|problem|issue|symptom|thing)s?|病害|虫害|灾害|现象|症状|问题"

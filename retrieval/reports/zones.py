@@ -35,7 +35,7 @@ TOKEN = re.compile(
     re.IGNORECASE,
 )
 INSIDE_A_NAME = re.compile(r"[ \-‐‑–_.]*")
-BEFORE_A_LABEL = re.compile(r"[ \-_.:]*")
+BEFORE_A_LABEL = re.compile(r"(?:[ _]?(?:id|name|no|number|编号|名称|号)\.?:)?[ \-_.:]*", re.IGNORECASE)
 BEFORE_A_KIND = re.compile(r"[ \-]*|等?[两二三四五\d]个|等")
 AND = re.compile(r" ?(?:,? ?(?:and|or|nor|&)(?: in)?(?: the)?|[、/+和与及或跟]|以及) ?", re.IGNORECASE)
 COMMA = re.compile(", ?")

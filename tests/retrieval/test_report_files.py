@@ -107,6 +107,18 @@ def test_a_chinese_table_has_an_observation_in_each_row():
     ]
 
 
+def test_marks_in_a_column_for_a_thing_are_not_sightings():
+    table = """date,field id,rust,pest,remarks
+45476,3,N,cereal aphid,none
+2024-07-04,4,-,springtails,
+2024-07-05,5,Y,#N/A,none
+"""
+    assert read(table, "a.csv") == [
+        *("-rust 2024-07-03 Field 3", "+cereal aphid 2024-07-03 Field 3"),
+        *("+springtails 2024-07-04 Field 4", "+rust 2024-07-05 Field 5"),
+    ]
+
+
 @pytest.mark.parametrize(
     ("text", "meant"),
     [

@@ -154,6 +154,17 @@ def test_a_lay_word_for_two_things_makes_no_synonyms_of_them():
     assert thesaurus.synonyms("rust") == ["rust", "spots"]
 
 
+def test_a_new_entry_has_only_the_reports_that_it_bears_on_read_again():
+    def bears_on(text, entry):
+        wider = Reader(VOCABULARY, Thesaurus([*THESAURUS.entries, entry]))
+        return wider.fingerprint_on([text]) != READER.fingerprint_on([text])
+
+    assert not bears_on("Leaf rust was seen.", Entry("smut", ("黑粉病",)))
+    assert bears_on("Leaf rust was seen.", Entry("rust", ("锈病",)))
+    assert bears_on("It was flooded.", Entry("flooding", ("洪水",)))
+    assert bears_on("Rust in the top paddocks.", Entry("Field 3", ("top paddock",)))
+
+
 PIECES = """0 3 12 31 99 2024 ٣ ² - / . , : ( to and no not last since before week May July the Field fields rust found
     月 日 号 年 至 、 十 三 两 上周 近 天 前 中旬 地块 东北 未 病 湿度 超过 İ ſ ▪"""
 

@@ -68,7 +68,7 @@ def test_one_bad_file_does_not_hold_up_the_rest_and_a_report_is_added_once(admin
 
 def test_dates_that_could_be_either_wait_for_an_answer(admin, expert):
     report = add_reports(admin, {"notes.txt": "Rust was found on 03/04."})[0]["report"]
-    assert report["questions"] == ["order"]
+    assert report["questions"] == ["written", "order"]
     assert "3rd of April" in expert.get(f"/reports/{report['id']}/").text
 
     def answer(**answers):

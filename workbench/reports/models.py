@@ -16,10 +16,11 @@ class Report(models.Model):
     # A person's answers, which outrank what the report says of itself.
     given_date = models.DateField(null=True)
     day_first = models.BooleanField(null=True)
-    # What the last reading found, and the fingerprint of its reader.
+    # What the last reading found, and its reader's fingerprints: in all, and on this report's words.
     written = models.DateField(null=True)
     questions = models.JSONField(default=list)
     read_by = models.CharField(max_length=64, default="")
+    read_with = models.CharField(max_length=64, default="")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "digest"], name="report_once_in_a_project")]

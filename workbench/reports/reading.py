@@ -1,9 +1,11 @@
 """Keeps each report's mentions level with the project's tables, its thesaurus and people's answers."""
 
+import threading
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from typing import Any
 
 from django.db import transaction
 
@@ -18,6 +20,8 @@ from workbench.thesaurus.lookup import reader_of
 
 READ_FIELDS = ("thing", "key", "seen", "read", "question")
 
+_reading = [threading.Lock() for _ in range(8)]  # searches that come together wait for one reading
+
 
 @dataclass(frozen=True)
 class Findings:
@@ -28,11 +32,12 @@ class Findings:
 
 def bring_up_to_date(project_id: int) -> bool:
     """Says whether the project has reports."""
-    readers = dict(Report.objects.filter(project_id=project_id).values_list("id", "read_by"))
-    if readers:
-        reader = reader_of(project_id)
-        if set(readers.values()) != {reader.fingerprint}:
-            for report in Report.objects.filter(project_id=project_id).exclude(read_by=reader.fingerprint):
+    reports = Report.objects.filter(project_id=project_id)
+    readers = set(reports.values_list("read_by", flat=True).distinct())
+    if readers and readers != {reader_of(project_id).fingerprint}:
+        with _reading[project_id % len(_reading)]:
+            reader = reader_of(project_id)
+            for report in reports.exclude(read_by=reader.fingerprint):
                 read_again(report, reader)
     return bool(readers)
 
@@ -40,19 +45,26 @@ def bring_up_to_date(project_id: int) -> bool:
 def read_again(report: Report, reader: Reader) -> None:
     """It reads outside the transaction, so that votes need not wait for it."""
     sentences = list(report.sentences.all())
-    found = findings(report, [sentence.passage for sentence in sentences], reader)
+    result: dict[str, Any] = {"read_by": reader.fingerprint}
+    result["read_with"] = reader.fingerprint_on(sentence.text for sentence in sentences)
+    unchanged = Report.objects.filter(id=report.id, given_date=report.given_date, day_first=report.day_first)
+    if report.read_by and unchanged.filter(read_with=result["read_with"]).update(**result):
+        return
 
-    same_answers = Report.objects.filter(id=report.id, given_date=report.given_date, day_first=report.day_first)
+    found = findings(report, [sentence.passage for sentence in sentences], reader)
     with transaction.atomic():
-        if same_answers.update(written=found.written, questions=found.questions, read_by=reader.fingerprint):
+        if unchanged.update(written=found.written, questions=found.questions, **result):
             _store(report, dict(zip((one.id for one in sentences), found.mentions, strict=True)), reader.thesaurus)
-    report.written, report.questions, report.read_by = found.written, found.questions, reader.fingerprint
+    report.written, report.questions = found.written, found.questions
 
 
 def findings(report: Report, passages: Sequence[Passage], reader: Reader) -> Findings:
     clock = clock_of(passages, report.name, report.given_date, report.day_first)
     mentions = [_mentions(reading, report, reader) for reading in read_report(passages, reader, clock)]
     asked = {mention.question for of_sentence in mentions for mention in of_sentence if mention.seen}
+    if Question.ORDER in asked:  # so that both questions are put at once
+        readings = read_report(passages, reader, clock_of(passages, report.name, report.given_date, day_first=True))
+        asked |= {str(said.setting.question) for reading in readings for said in reading.mentions if said.seen}
     return Findings(clock.today, [question.value for question in Question if question in asked], mentions)
 
 

@@ -44,9 +44,10 @@ class Column:
 
     @cached_property
     def sample(self) -> list[Cell]:
-        missing = {cell for cell in set(self.cells) if isinstance(cell, str)}.difference(self.texts)
-        filled = [cell for cell in self.cells if cell is not None and cell not in missing]
-        return filled[:: len(filled) // SAMPLE + 1]
+        """Cells that are not empty, from all along the column."""
+        filled = [cell for cell in self.cells if cell is not None]
+        spread = [cell for cell in filled[:: len(filled) // SAMPLE + 1] if not is_missing(str(cell))]
+        return spread or [*self.texts, *(cell for cell in filled if not isinstance(cell, str))][:SAMPLE]
 
     def mostly(self, fits: Callable[[Cell], object]) -> bool:
         return 2 * sum(bool(fits(cell)) for cell in self.sample) > len(self.sample)

@@ -3,12 +3,13 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from heapq import nsmallest
+from functools import partial
 from typing import NamedTuple
 
-EXTENSION = re.compile(r"\.(jpe?g|png|webp|tiff?|jp2)$")
+IMAGE_NAME = re.compile(r"\.(jpe?g|png|webp|tiff?|jp2)$", re.IGNORECASE)
+IDLE_PARTS = re.compile(r"/(?:\.{0,2}/)+")
 DEEPEST = 64  # folders in a name
 
 
@@ -26,83 +27,89 @@ class Matches:
     rivals: dict[int, int] = field(default_factory=dict)  # by row: another row that names the same file
 
 
+class _Index:
+    """Files by a spelling of their names. Few spellings fit two, so only those get a list."""
+
+    def __init__(self, spellings: Iterable[tuple[str, KnownFile]]) -> None:
+        self.first: dict[str, KnownFile] = {}
+        self.others: dict[str, list[KnownFile]] = defaultdict(list)
+        for spelling, file in spellings:
+            if self.first.setdefault(spelling, file) is not file:
+                self.others[spelling].append(file)
+
+
 def match_files(names: Sequence[str], files: Sequence[KnownFile]) -> Matches:
     """The closest fit counts: an item's very name, that in another spelling, a path's end, and then a longer path."""
     matches = Matches()
-    waiting: dict[str, list[int]] = defaultdict(list)
-    for row, name in enumerate(names):
-        waiting[name].append(row)
-    _assign(matches, waiting, {file.name: [file] for file in files if file.name in waiting})
+    waiting = _assign(matches, dict(enumerate(names)), _Index((file.name, file) for file in files), _whole)
+    if not waiting:
+        return matches
 
-    typed, waiting = waiting, defaultdict(list)
-    for name, rows in typed.items():
-        waiting[_plain(name)] += rows
-    stems = set(map(_stem, waiting))
-    files = [file for file in files if _stem(_plain(file.name)) in stems] if stems else []
+    waiting = {row: _plain(name) for row, name in waiting.items()}
+    spell = partial(_spellings, bare_too=not all(map(IMAGE_NAME.search, waiting.values())))
+    paths = [(_plain(file.path), file) for file in files]
+    own_names = [(path if file.name == file.path else _plain(file.name), file) for path, file in paths]
+    waiting = _assign(matches, waiting, _Index(spell(own_names)), _whole)
 
-    by_name = _index((spelling, file) for file in files for spelling in _spellings(_plain(file.name)))
-    _assign(matches, waiting, by_name)
+    wanted = set(waiting.values())
+    ends = spell(_ends(paths, {name.count("/") + 1 for name in wanted}))
+    waiting = _assign(matches, waiting, _Index(end for end in ends if end[0] in wanted), _whole)
 
-    depths = {name.count("/") + 1 for name in waiting}
-    ends = ((end, file) for file in files for end in _ends(file, depths) if end in waiting)
-    _assign(matches, waiting, _index(ends))
-
-    by_path = _index((spelling, file) for file in files if waiting for spelling in _spellings(_plain(file.path)))
-    by_path |= by_name
-    longer = {name: next((by_path[end] for end in _tails(name) if end in by_path), []) for name in waiting}
-    _assign(matches, waiting, longer, is_loose=True)
+    if waiting:
+        unprefixed = [(path, file) for path, file in paths if file.name != file.path]
+        _assign(matches, waiting, _Index(spell(own_names + unprefixed)), _tail)
     return matches
 
 
 def _assign(
-    matches: Matches, waiting: dict[str, list[int]], fits: dict[str, list[KnownFile]], *, is_loose: bool = False
-) -> None:
-    """Takes the names that fit out of `waiting`. Of the rows that name one file, the last stands."""
-    claims: dict[int, list[int]] = defaultdict(list)
-    contested = set()
-    for name in [name for name in waiting if fits.get(name)]:
-        rows, (file, *others) = waiting.pop(name), fits[name]
-        if others:
-            matches.several |= dict.fromkeys(rows, nsmallest(2, (one.name for one in fits[name])))
-        else:
+    matches: Matches, waiting: dict[int, str], index: _Index, fit: Callable[[str, _Index], str]
+) -> dict[int, str]:
+    """Returns the rows that fit no file. Of those that name one file, the last stands."""
+    left, contested = {}, {}
+    for row, name in reversed(waiting.items()):
+        if (file := index.first.get(spelling := fit(name, index))) is None:
+            left[row] = name
+        elif others := index.others.get(spelling):
+            matches.several[row] = sorted([file.name, others[0].name])
+        elif (winner := matches.row_of.setdefault(file.id, row)) != row:
+            matches.rivals[row] = winner
             # Of north/a.jpg and south/a.jpg, neither can be told to be the project's a.jpg.
-            contested |= {file.id} if is_loose and file.id in claims else set()
-            claims[file.id] += rows
+            if fit is _tail and waiting.get(winner, name) != name:
+                contested[file.id] = row
 
-    for file_id, rows in claims.items():
-        if file_id in contested and file_id not in matches.row_of:
-            matches.rivals |= {row: rows[-1] if row != rows[-1] else rows[0] for row in rows}
-        else:
-            winner = matches.row_of.setdefault(file_id, max(rows))
-            matches.rivals.update((row, winner) for row in rows if row != winner)
+    for file_id, row in contested.items():
+        matches.rivals[matches.row_of.pop(file_id)] = row
+    return dict(reversed(left.items()))
 
 
-def _index(pairs: Iterator[tuple[str, KnownFile]]) -> dict[str, list[KnownFile]]:
-    index: dict[str, list[KnownFile]] = defaultdict(list)
-    for spelling, file in pairs:
-        index[spelling].append(file)
-    return index
+def _whole(name: str, index: _Index) -> str:
+    return name
+
+
+def _tail(name: str, index: _Index) -> str:
+    """The longest end of a path that names a file."""
+    while name and name not in index.first:
+        name = name.partition("/")[2]
+    return name
 
 
 def _plain(name: str) -> str:
     name = (name if name.isascii() else unicodedata.normalize("NFKC", name)).casefold().strip("\"' ")
-    parts = name.replace("\\", "/").removeprefix("file:").split("/")
-    return "/".join([part for part in parts if part not in ("", ".", "..")][-DEEPEST:])
+    name = IDLE_PARTS.sub("/", "/" + name.replace("\\", "/").removeprefix("file:")).strip("/")
+    return name if name.count("/") < DEEPEST else "/".join(name.split("/")[-DEEPEST:])
 
 
-def _stem(name: str) -> str:
-    return EXTENSION.sub("", name.rpartition("/")[2])
+def _spellings(named: Iterable[tuple[str, KnownFile]], *, bare_too: bool) -> Iterator[tuple[str, KnownFile]]:
+    for name, file in named:
+        yield name, file
+        if bare_too:
+            yield IMAGE_NAME.sub("", name), file
 
 
-def _spellings(name: str) -> set[str]:
-    return {name, EXTENSION.sub("", name)}
-
-
-def _ends(file: KnownFile, depths: set[int]) -> set[str]:
-    parts = _plain(f"{file.folder}/{file.path}").split("/") if depths else []
-    return {spelling for depth in depths for spelling in _spellings("/".join(parts[-depth:]))}
-
-
-def _tails(name: str) -> Iterator[str]:
-    while "/" in name:
-        yield (name := name.partition("/")[2])
+def _ends(paths: Sequence[tuple[str, KnownFile]], depths: set[int]) -> Iterator[tuple[str, KnownFile]]:
+    """The last parts of each file's full path, as many as each of `depths`."""
+    folders = {folder: _plain(folder) for folder in {file.folder for _, file in paths}}
+    for path, file in paths if depths else ():
+        parts = f"{folders[file.folder]}/{path}".split("/")
+        for depth in depths:
+            yield "/".join(parts[-depth:]), file

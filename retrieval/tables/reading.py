@@ -14,6 +14,7 @@ from retrieval.tables import roles
 from retrieval.tables.cells import Cell, Cells, as_text
 from retrieval.tables.columns import DATE, NUMBER, TEXT, Column, Question
 from retrieval.tables.geometries import from_text, in_degrees, is_on_earth, is_polygon, named_crs
+from retrieval.tables.matching import IMAGE_NAME
 from retrieval.tables.roles import DAY, FILE, GEOMETRY, IGNORED, LATITUDE, LONGITUDE, NAME, VALUE
 from retrieval.tables.rows import Rows
 
@@ -163,7 +164,7 @@ def _check(reading: Reading, cells: Cells, *, has_polygons: bool) -> None:
         raise InputError(
             f"Line {cells.overfull} has more cells than the header. A cell with a separator in it needs quotes."
         )
-    if (key := reading.of(FILE)) and roles.IMAGE_NAME.search(key.source.name):
+    if (key := reading.of(FILE)) and IMAGE_NAME.search(key.source.name):
         raise InputError(f"The first row has {key.source.name} where a column's name should be. Add a row of names.")
 
     for role in TYPE_OF_ROLE:

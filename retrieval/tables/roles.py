@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from retrieval.tables.cells import Cell, as_text
 from retrieval.tables.columns import DATE, TEXT, Column, could_be_a_date, suggest_type
+from retrieval.tables.matching import IMAGE_NAME
 
 FILES, ZONES, OBSERVATIONS = KINDS = ("files", "zones", "observations")
 FILE, NAME, DAY, LONGITUDE, LATITUDE, GEOMETRY, VALUE, IGNORED = ROLES = (
@@ -42,7 +43,6 @@ LATITUDE_HEADER = r"(gps|center|centre|decimal)?(lat|latitude)(dd|deg|wgs84)?|(�
 CODE_HEADER = re.compile(r"(.*[\W_])?(id|code|no\.?)|.*(编号|编码|代码|站号)", re.IGNORECASE)
 DATE_PARTS = ("year|年|年份", "month|mon|月|月份", "day|日")
 
-IMAGE_NAME = re.compile(r"\.(jpe?g|png|webp|tiff?|jp2)$", re.IGNORECASE)
 SHAPE_TEXT = re.compile(r"(MULTI)?(POINT|POLYGON) ?[ZM]* ?\(|\{.*\"coordinates\"", re.IGNORECASE)
 
 

@@ -20,6 +20,7 @@ MAX_COLUMNS = 1000
 MAX_CELLS = 20_000_000
 LARGEST_EXACT = 2**53  # above it, a float would change a long id's last digits
 UNSEEN = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\u200b\ufeff\ud800-\udfff]")
+CURLED = re.compile(r"(?<=[A-Za-zÀ-ž])’")
 
 Cell = str | float | date | None
 
@@ -72,6 +73,11 @@ def as_text(cell: Cell) -> str:
     if isinstance(cell, float):
         return str(int(cell)) if cell.is_integer() and abs(cell) <= LARGEST_EXACT else repr(cell)
     return "" if cell is None else str(cell)
+
+
+def as_typed(text: str) -> str:
+    """On one line, with a word processor's apostrophes and dashes made plain, so that like values are equal."""
+    return " ".join((text if text.isascii() else CURLED.sub("'", text).replace("–", "-")).split())
 
 
 def column_names(header: Iterable[Any]) -> tuple[str, ...]:

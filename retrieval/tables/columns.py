@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
-from retrieval.tables.cells import Cell, as_text
+from retrieval.tables.cells import Cell, as_text, as_typed
 from retrieval.tables.dates import ORDERS, read_counted, read_date
 from retrieval.tables.numbers import MARKS, is_blank, is_code, is_missing, read_degrees, read_number
 
@@ -50,7 +50,7 @@ class Column:
         return spread or [*self.texts, *(cell for cell in filled if not isinstance(cell, str))][:SAMPLE]
 
     def mostly(self, fits: Callable[[Cell], object]) -> bool:
-        return 2 * sum(bool(fits(cell)) for cell in self.sample) > len(self.sample)
+        return 2 * sum(bool(fits(cell)) for cell in self.sample) >= len(self.sample) > 0
 
     def quote(self, cell: Cell) -> str:
         return f"{as_text(cell)[:SHOWN]!r} on line {self.lines[self.cells.index(cell)]}"
@@ -67,9 +67,9 @@ def could_be_a_date(cell: Cell) -> bool:
     return bool(isinstance(cell, date) or read_counted(text) or any(read_date(text, order) for order in ORDERS))
 
 
-def as_texts(column: Column) -> list[Cell]:
-    texts = {cell: None if cell is None or is_blank(text := as_text(cell)) else text for cell in set(column.cells)}
-    return [texts[cell] for cell in column.cells]
+def as_texts(column: Column, *, is_verbatim: bool) -> list[Cell]:
+    texts = {cell: text for cell in set(column.cells) if (text := as_text(cell)) and not is_blank(text)}
+    return list(map((texts if is_verbatim else {cell: as_typed(texts[cell]) for cell in texts}).get, column.cells))
 
 
 def number_meanings(column: Column) -> Meanings:

@@ -115,7 +115,7 @@ def _convert(reading: Reading, cells: Cells, choices: Choices) -> bool:
     used = [column for column in reading.columns if column.role != IGNORED]
     for column in used:
         if column.type == TEXT:
-            column.values = typed.as_texts(column.source)
+            column.values = typed.as_texts(column.source, is_verbatim=column.role == FILE)
 
     dated = [(column, typed.date_meanings(column.source)) for column in used if column.type == DATE]
     counted = [

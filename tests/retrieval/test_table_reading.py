@@ -120,6 +120,11 @@ def test_numbers_as_people_type_them():
     assert reading.notes == ["In the column n, 'about 12' on line 12 is not a number, and is left empty."]
 
 
+def test_a_word_processors_punctuation_makes_no_second_value_and_changes_no_file_name():
+    rows = read("file,owner\nAnn’s.jpg,Ann’s  farm\nb.jpg,Ann's farm").rows
+    assert (rows.names[0], set(rows.values["owner"])) == ("Ann’s.jpg", {"Ann's farm"})
+
+
 def test_ids_stay_text():
     values = column("plot;batch;sample_id;card", ["12;007;1;1234567890123456789", "13;12;2;1"]).rows.record(0).values
     assert values == {"plot": "12", "batch": "007", "sample_id": "1", "card": "1234567890123456789"}

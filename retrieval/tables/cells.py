@@ -16,7 +16,7 @@ from retrieval.errors import InputError
 MAX_BYTES = 256 * 2**20
 MAX_UNPACKED_BYTES = 2**30
 MAX_ROWS = 2_000_000
-MAX_COLUMNS = 1000
+MAX_COLUMNS = 400  # the preview's form has two fields for each
 MAX_CELLS = 20_000_000
 LARGEST_EXACT = 2**53  # above it, a float would change a long id's last digits
 UNSEEN = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\u200b\ufeff\ud800-\udfff]")
@@ -106,8 +106,9 @@ def from_columns(names: Sequence[str], columns: Iterable[Iterable[Any]], count: 
     return Cells(column_names(names), rows, range(1, count + 1), **more)
 
 
-def check_size(rows: int, columns: int) -> None:
-    if rows > MAX_ROWS or columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
+def check_size(rows: int = 0, columns: int = 0, *, cells: int = 0) -> None:
+    """`cells` counts the empty ones around the table too."""
+    if rows > MAX_ROWS or columns > MAX_COLUMNS or max(cells, rows * columns) > MAX_CELLS:
         limits = f"{MAX_ROWS:,} rows, {MAX_COLUMNS:,} columns and {MAX_CELLS:,} cells"
         raise InputError(f"The table is too large. The limits are {limits}.")
 

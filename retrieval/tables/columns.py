@@ -43,7 +43,7 @@ class Column:
         return [cell for cell in dict.fromkeys(self.cells) if isinstance(cell, str) and not is_missing(cell)]
 
     @cached_property
-    def sample(self) -> list[Cell]:
+    def sample(self) -> Sequence[Cell]:
         """Cells that are not empty, from all along the column."""
         filled = [cell for cell in self.cells if cell is not None]
         spread = [cell for cell in filled[:: len(filled) // SAMPLE + 1] if not is_missing(str(cell))]

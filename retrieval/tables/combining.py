@@ -45,7 +45,7 @@ def zone_records(tables: Sequence[Rows]) -> list[Record]:
 
 def vocabulary_of(tables: Sequence[Rows], zones: Sequence[Record]) -> Vocabulary:
     texts: dict[str, Counter[str]] = defaultdict(Counter)
-    measures = {}
+    measures: dict[str, None] = {}
     for rows in tables:
         for column, cells in rows.values.items():
             first = next((cell for cell in cells if cell is not None), None)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from retrieval.errors import InputError
-from retrieval.tables.cells import Cells
+from retrieval.tables.cells import Cells, check_size
 from retrieval.tables.decoding import decode
 from retrieval.tables.grids import TOP_ROWS, find_table
 
@@ -21,6 +21,7 @@ FRAMING = re.compile(r"sep=.?|```\w*")
 def read_delimited(data: bytes) -> Cells:
     text, notes = decode(data)
     separator = max(SEPARATORS, key=lambda separator: _fit(text[:SAMPLE], separator))
+    check_size(cells=text.count(separator) + max(text.count("\n"), text.count("\r")))
     return find_table(_rows(text, separator), notes=notes, commas_separate=separator == ",")
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import PurePosixPath
 
 from retrieval.errors import InputError
+from retrieval.imagery.archives import _member_names
 from retrieval.tables.cells import MAX_BYTES, Cells, check_sheet
 from retrieval.tables.delimited import read_delimited
 from retrieval.tables.json_tables import read_json
@@ -36,6 +37,8 @@ def read_files(files: Mapping[str, bytes], *, sheet: str = "") -> Cells:
         raise InputError("Give one table at a time. Only a Shapefile's files go together.")
 
     check_sheet(sheet, cells.sheets)
+    if "\0" in "".join(cells.sheets):
+        raise InputError("The name of a sheet or layer is damaged.")
     if not cells.columns and not cells.rows and len(cells.sheets) < 2:
         raise InputError("The table is empty.")
     return cells
@@ -73,5 +76,6 @@ def _read_file(name: str, data: bytes, sheet: str) -> Cells:
 
 def _unzipped(data: bytes) -> dict[str, bytes]:
     with opened_zip(data) as archive:
-        wanted = [name for name in archive.namelist() if suffix_of(name) in SHAPEFILE_PARTS]
-        return {name: archive.read(name) for name in wanted if not PurePosixPath(name).name.startswith("._")}
+        members = dict(zip(_member_names(archive.infolist()), archive.infolist(), strict=True))
+        wanted = [name for name in members if suffix_of(name) in SHAPEFILE_PARTS and "/._" not in f"/{name}"]
+        return {name: archive.read(members[name]) for name in wanted}

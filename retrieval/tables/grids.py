@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from retrieval.tables.cells import Cell, Cells, as_cell, check_size, column_names
+from retrieval.tables.matching import IMAGE_NAME
 from retrieval.tables.numbers import is_missing
 
 TOP_ROWS = 30
@@ -49,8 +50,9 @@ def find_table(grid: Iterable[tuple[int, Sequence[Any]]], **more: Any) -> Cells:
         notes.append(f"Line {body.pop().line} holds totals, and was left out.")
 
     width = max(len(row.cells) for row in (header, *body))
-    check_size(len(body), width)
+    check_size(cells=len(rows) * width)
     kept = [at for at in range(width) if header.at(at) or any(row.at(at) is not None for row in body)]
+    check_size(len(body), len(kept))
     is_whole = len(kept) == width
     return Cells(
         column_names(map(header.at, kept)),
@@ -64,8 +66,8 @@ def find_table(grid: Iterable[tuple[int, Sequence[Any]]], **more: Any) -> Cells:
 
 def _filled_rows(grid: Iterable[tuple[int, Sequence[Any]]]) -> list[Row]:
     rows: list[Row] = []
-    for count, (line, values) in enumerate(grid):
-        check_size(count, len(values))
+    for line, values in grid:
+        check_size(len(rows) - TOP_ROWS)
         cells = [as_cell(value) for value in values]
         if cells.count(None) < len(cells):
             rows.append(Row(line, cells))
@@ -73,29 +75,28 @@ def _filled_rows(grid: Iterable[tuple[int, Sequence[Any]]]) -> list[Row]:
 
 
 def _header_position(top: list[Row]) -> int:
-    """The first row with two cells, unless a broader one further down is plainly the header."""
+    """The first row with two cells, unless one further down is plainly the header."""
     broad = [position for position, row in enumerate(top) if row.breadth > 1]
-    if not broad or (len(top) > 2 and len(broad) == 1 and broad[0] > 1 and not _heads(top, broad[0])):
+    if not broad or (len(broad) == 1 and broad[0] > 1 and not _heads(top, broad[0], above=0)):
         return 0  # one column, with a stray separator in one of its lines
 
     start = broad[0]
     for position in broad[1:]:
-        above = [row for row in top[start:position] if not _is_detail(row)]
-        if all(row.breadth < top[position].breadth for row in above) and _heads(top, position):
-            start = position
+        above = max((row.breadth for row in top[start:position] if not _is_detail(row)), default=0)
+        start = position if _heads(top, position, above) else start
     return start
 
 
-def _heads(top: list[Row], position: int) -> bool:
-    """Whether a row is all names, with numbers or dates below it, or else with a gap above and none broader below."""
+def _heads(top: list[Row], position: int, above: int) -> bool:
+    """A row of words needs two of three signs: more cells than any row `above`, data below, and a gap above."""
     row, below = top[position], top[position + 1 :]
-    if not below or not all(map(_is_word, row.filled)):
+    if not below or row.breadth < above or not all(map(_is_word, row.filled)):
         return False
 
     named = [at for at, cell in enumerate(row.cells) if cell is not None]
-    has_figures = any(_is_figure(other.at(at)) for other in below[:2] for at in named)
+    has_data = any(_is_datum(other.at(at)) for other in below[:2] for at in named)
     is_apart = row.line > top[position - 1].line + 1 and all(other.breadth <= row.breadth for other in below)
-    return has_figures or is_apart
+    return (row.breadth > above) + has_data + is_apart >= 2
 
 
 def _is_detail(row: Row) -> bool:
@@ -120,5 +121,9 @@ def _is_figure(cell: Cell) -> bool:
     return bool(NUMERIC.fullmatch(cell)) if isinstance(cell, str) else cell is not None
 
 
+def _is_datum(cell: Cell) -> bool:
+    return _is_figure(cell) or bool(IMAGE_NAME.search(str(cell)))
+
+
 def _is_word(cell: Cell) -> bool:
-    return isinstance(cell, str) and not _is_figure(cell) and not is_missing(cell)
+    return isinstance(cell, str) and not _is_datum(cell) and not is_missing(cell)

@@ -23,7 +23,7 @@ def read_json(data: bytes) -> Cells:
 
 def _read(text: str, notes: tuple[str, ...]) -> Cells:
     values = list(islice(_values(re.sub(r"\r\n?", "\n", text)), MAX_ROWS + 1))
-    check_size(len(values), 1)
+    check_size(len(values))
     lines, objects = [line for line, _ in values], [value for _, value in values]
 
     crs = None
@@ -58,7 +58,7 @@ def _values(text: str) -> Iterator[tuple[int, Any]]:
 
 def _flat(fields: dict[str, Any]) -> dict[str, Any]:
     """An object inside a row gives a column for each of its fields."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in fields.items():
         if isinstance(value, dict) and "coordinates" not in value:
             flat |= {f"{key}.{inner}": held for inner, held in value.items()}

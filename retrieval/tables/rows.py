@@ -42,7 +42,7 @@ class Rows:
         return zlib.compress(json.dumps(fields).encode(), 1)
 
     @classmethod
-    def unpack(cls, data: bytes) -> Self:
+    def unpack(cls, data: bytes | memoryview) -> Self:
         fields = json.loads(zlib.decompress(data))
         days = {count: count and date.fromordinal(count) for count in set(fields["days"])}
         geometries = shapely.from_wkb(np.array(fields["geometries"], dtype=object))

@@ -52,7 +52,7 @@ def _grid(book: Any, name: str) -> list[list[Any]]:
     except MergedCellsNotSupported:
         sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), []
 
-    check_size(sheet.total_height, sheet.total_width)
+    check_size(cells=sheet.total_height * sheet.total_width)
     grid: list[list[Any]] = sheet.to_python(skip_empty_area=False)
     _fill_merged(grid, merged)
     return grid

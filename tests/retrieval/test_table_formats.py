@@ -79,6 +79,7 @@ def listener():
         CLEAN.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
         *(CLEAN.replace(",", separator).encode() for separator in (";", "|", ", ")),
         CLEAN.replace("\n", "\r").encode(),
+        pytest.param(CLEAN.replace("\n", "," * 16_381 + "\n").encode(), id="all of Excel's columns"),
         CLEAN.replace("\n", ",\n,,,\n").encode(),
         f"sep=,\n{CLEAN}".encode(),
         f"2024年调查表,,\n\n{CLEAN}合计,,20.5\n".encode(),
@@ -110,6 +111,11 @@ def test_whatever_a_csv_writer_writes_comes_back(rows, separator):
 
 def test_rows_keep_the_lines_that_an_editor_shows():
     assert read_cells(b'Title\n\nfile,note\na,"two\nlines"\n\nb,x\n', "a.csv").lines == [4, 7]
+
+
+@pytest.mark.parametrize("above", ["Made by,Ann\n\nfile,crop\n", "Image,,Survey\nfile,crop,note\n"])
+def test_the_header_is_found_above_file_names_too(above):
+    assert read_cells(f"{above}a.jpg,rice\n\nb.jpg,maize\n".encode(), "a.csv").column("crop") == ["rice", "maize"]
 
 
 def test_a_table_of_one_column_or_of_uneven_rows_loses_none():

@@ -125,6 +125,9 @@ def test_a_change_that_would_break_a_table_in_use_changes_nothing(project, photo
         assert change(admin, table, **broken).status_code == 400
     assert values(project) == {"north/a.png": {"n": 5}}
 
+    asked = admin.post(f"/tables/{table['id']}/", {"kind": "observations"}, follow=True)
+    assert "needs a date column" in asked.text and asked.context["table"].replaces_id == table["id"]
+
     change(admin, table, columns={"n": {"type": "text"}})
     assert values(project) == {"north/a.png": {"n": "5"}}
 

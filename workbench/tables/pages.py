@@ -36,7 +36,7 @@ def tables(request: HttpRequest, project: str) -> HttpResponse:
 def table(request: HttpRequest, table: int) -> HttpResponse:
     found = table_for(request, table)
     if request.method == "POST":
-        found = change_table(found, **validated(ChoicesInput, _changes(found, request.POST)))
+        found = change_table(found, may_draft=True, **validated(ChoicesInput, _changes(found, request.POST)))
         if "use" in request.POST:
             messages.success(request, f"{use_table(found).name} is in use.")
         return redirect("table", found.id)

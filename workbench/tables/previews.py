@@ -7,6 +7,7 @@ from datetime import date
 from typing import Any
 
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from retrieval.errors import InputError
 from retrieval.tables.cells import tidy
@@ -82,6 +83,6 @@ def _row(reading: Reading, row: int, line: int) -> dict[str, Any]:
     return {"line": line, "cells": shown, "place": _in_words(geometry) if geometry else ""}
 
 
-def _in_words(geometry: shapely.Geometry) -> str:
+def _in_words(geometry: BaseGeometry) -> str:
     x, y = shapely.get_coordinates(shapely.centroid(geometry))[0]
     return f"{geometry.geom_type} at {abs(y):.4f}°{'NS'[bool(y < 0)]} {abs(x):.4f}°{'EW'[bool(x < 0)]}"

@@ -29,7 +29,7 @@ def upload_table(
     **choices: Any,
 ) -> Table:
     check_bytes(sum(file.size or 0 for file in files))
-    old = project.tables.filter(id=replaces).first()
+    old = project.tables.filter(id=replaces).first() if replaces else None
     if replaces and not old:
         raise Refusal(f"The project has no table {replaces} to replace.")
 
@@ -56,15 +56,15 @@ def add_table(
     return use_table(table) if in_use else table
 
 
-def change_table(table: Table, *, in_use: bool = False, **changes: Any) -> Table:
-    """Reads it again. A table in use stays as it was if the change would leave it unreadable."""
+def change_table(table: Table, *, in_use: bool = False, may_draft: bool = False, **changes: Any) -> Table:
+    """Reads it again. A change that would leave a table in use unreadable is refused, or else made to a new draft."""
     examined = None
     if changes:
         originals = {original.name: bytes(original.data) for original in table.originals.all()}
         examined = examine(originals, _changed(table, changes))
         check_columns(examined, changes.get("columns", {}))
-        if table.in_use:
-            require_ready(table.name, examined.preview)
+        if table.in_use and examined.rows is None:
+            return add_table(project=table.project, examined=examined, in_use=not may_draft, replaces=table)
 
     with transaction.atomic():
         table = _locked(table)
@@ -91,7 +91,7 @@ def use_table(table: Table) -> Table:
     others = table.project.tables.exclude(id=table.id)
     same = others.filter(sha256=table.sha256, archive=table.archive_id, turn__isnull=False)
     gone = [
-        *others.filter(id=table.replaces_id),
+        *filter(None, [table.replaces]),
         *(one for one in same if one.preview["sheet"] == table.preview["sheet"]),
     ]
 

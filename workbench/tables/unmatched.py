@@ -8,6 +8,7 @@ from heapq import nsmallest
 import numpy as np
 import shapely
 
+from retrieval.context.joins import MOST_DAYS_APART
 from retrieval.context.records import Record
 from retrieval.tables.matching import match_files
 from retrieval.tables.roles import FILES, OBSERVATIONS
@@ -17,7 +18,6 @@ from workbench.tables import lookup
 from workbench.tables.models import Table
 
 LISTED = 100
-MOST_DAYS_APART = 3
 
 Causes = Iterator[tuple[int, str]]  # each row that meets nothing, and why
 
@@ -88,7 +88,7 @@ def _of_polygons(project_id: int, rows: Rows, said: list[Record]) -> Causes:
     )
     # The envelope of a photo's box, which has no size, is its point.
     diagonals = shapely.multipoints(np.array(boxes, dtype=float).reshape(-1, 2, 2))
-    imagery = shapely.STRtree([*shapely.envelope(diagonals), *(record.geometry for record in said)])
+    imagery = shapely.STRtree(np.append(shapely.envelope(diagonals), np.array([one.geometry for one in said])))
 
     met = set(imagery.query(rows.geometries, "intersects")[0].tolist())
     for row, polygon in enumerate(rows.geometries):

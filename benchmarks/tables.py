@@ -15,6 +15,7 @@ from pathlib import Path
 
 import django
 import numpy as np
+import psutil
 
 from tests.installation import Installation
 
@@ -24,9 +25,15 @@ BOUNDARY = "between-the-parts"
 
 @contextmanager
 def timed(what):
-    started = time.perf_counter()
+    """Processor time is this process's, its commands' and the server's. It says more on a busy machine."""
+
+    def processor():
+        running = sum(sum(child.cpu_times()[:2]) for child in psutil.Process().children())
+        return running + sum(os.times()[:4])
+
+    started, used = time.perf_counter(), processor()
     yield
-    print(f"{what}: {time.perf_counter() - started:.3f} s", flush=True)
+    print(f"{what}: {time.perf_counter() - started:.3f} s, {processor() - used:.2f} s of processor", flush=True)
 
 
 def write_table(path, count):

@@ -68,6 +68,7 @@ class _Known:
         self._tables = [content.table for content in contents]
         self._rows = spelt_alike([Rows.unpack(content.data) for content in contents])
         self.revision = tuple(table.version for table in self._tables)
+        self._signs: Hashable = None
         self._files_revision: Hashable = None
 
     def of_kind(self, kind: str) -> list[tuple[Table, Rows]]:
@@ -88,10 +89,12 @@ class _Known:
             return []
 
         with self._lock:
-            if (now := _files_revision(self._project_id)) != self._files_revision:
+            signs = _signs_of_listing(self._project_id)
+            if signs != self._signs and (now := _files_revision(self._project_id)) != self._files_revision:
                 files = {scope: known_files(self._project_id, scope) for scope in {one.archive_id for one, _ in tables}}
                 self._matched = [(rows, match_files(rows.names, files[one.archive_id])) for one, rows in tables]
                 self._files_revision = now
+            self._signs = signs
             return self._matched
 
 
@@ -118,8 +121,18 @@ def _in_use(project_id: int) -> QuerySet[Table]:
     return Table.objects.filter(project_id=project_id, turn__isnull=False).order_by("turn")
 
 
+def _archives(project_id: int) -> QuerySet[Archive]:
+    return Archive.objects.filter(project_id=project_id).order_by("id")
+
+
+def _signs_of_listing(project_id: int) -> Hashable:
+    """Costs the same for any number of files, so that a claim can afford it. Another project's files change it too."""
+    archives = _archives(project_id).values_list("prefix", "path", "listed", "project__vector_set__vacancy_revision")
+    return tuple(archives), File.objects.aggregate(last=Max("id"))["last"]
+
+
 def _files_revision(project_id: int) -> Hashable:
-    archives = tuple(Archive.objects.filter(project_id=project_id).order_by("id").values_list("id", "prefix", "path"))
+    archives = tuple(_archives(project_id).values_list("id", "prefix", "path"))
     files = File.objects.filter(archive__in=[archive for archive, *_ in archives])
     gone = files.filter(state=File.State.SKIPPED, problem=GONE)
     return archives, *(tuple(some.aggregate(Count("id"), Max("id")).values()) for some in (files, gone))

@@ -8,7 +8,7 @@ from sklearn.metrics import average_precision_score
 
 from benchmarks.mosaics import Rsicd, default_encoder, encode_images
 from benchmarks.wasted_views import encode
-from retrieval.heat import patch_fits
+from retrieval.heat import heat_of
 from retrieval.scales import WHOLE, WINDOWS, Box, ScaleIndex, Scales
 from retrieval.scoring import standing
 
@@ -46,14 +46,15 @@ def report(title, results):
     print(f"  a window wins in {outlined.mean():.0%} of the matches")
 
 
-def aim(sample, text, won):
+def aim(sample, text, won, archive):
     """Whether the peak of the heat lies in the pasted chip, and the share of the winning view's patches that do."""
-    fits = patch_fits(default_encoder(), won.crop(sample.image), encode(text))
-    centres = (np.arange(len(fits)) + 0.5) / len(fits)
+    encoder = default_encoder()
+    heat = heat_of(encoder.encode_patches(encoder.pixels(won.crop(sample.image))), encode(text), archive)
+    centres = (np.arange(len(heat)) + 0.5) / len(heat)
     left, top, width, height = sample.box
     across, down = won.left + centres * won.width - left, won.top + centres * won.height - top
     inside = np.outer((down >= 0) & (down <= height), (across >= 0) & (across <= width))
-    return inside.flat[fits.argmax()], inside.mean()
+    return inside.flat[heat.argmax()], inside.mean()
 
 
 def main():
@@ -70,7 +71,9 @@ def main():
     report(f"{len(scenes)} whole scenes", list(searches(scenes, rsicd.texts, arguments.cache)))
 
     won = {row: Box(*boxes[row]) for matches, _, _, boxes in found for row in np.flatnonzero(matches)}
-    hit, chance = np.mean([aim(one, rsicd.texts[one.label], won[row]) for row, one in enumerate(mosaics)], axis=0)
+    archive = encode_images([one.image for one in mosaics], arguments.cache)
+    aims = [aim(one, rsicd.texts[one.label], won[row], archive) for row, one in enumerate(mosaics)]
+    hit, chance = np.mean(aims, axis=0)
     print(f"The heat's peak lies in the pasted chip in {hit:.0%} of the mosaics. By chance in that view: {chance:.0%}")
 
 

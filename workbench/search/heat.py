@@ -6,7 +6,7 @@ from math import ceil
 import numpy as np
 from PIL import Image, ImageDraw
 
-from retrieval.heat import heat_of, patch_fits, with_heat
+from retrieval.heat import heat_of, with_heat
 from retrieval.imagery.pictures import as_jpeg
 from retrieval.imagery.tiling import Window
 from retrieval.scales import WHOLE, Box, known_box
@@ -14,13 +14,14 @@ from workbench.catalog.images import THUMBNAIL_SIDE
 from workbench.catalog.models import Item, VectorSet
 from workbench.catalog.vector_sets import encoder_of
 from workbench.scales.pictures import pictures_at
+from workbench.search.indexes import index_of
 
 
 def heat_image(vector_set: VectorSet, item: Item, probe: np.ndarray, box: Sequence[float] = WHOLE) -> bytes:
     """A JPEG. `box` is the view that won. If that is the wider context, all of it is shown, with the chip framed."""
     won, encoder = known_box(box), encoder_of(vector_set)
     (judged,) = pictures_at(item, [won], side=encoder.decode_side)
-    heat = heat_of(patch_fits(encoder, judged, probe))
+    heat = heat_of(encoder.encode_patches(encoder.pixels(judged)), probe, index_of(vector_set).sample())
 
     (picture,) = pictures_at(item, [WHOLE if won.is_inside else won], side=THUMBNAIL_SIDE)
     zoom = THUMBNAIL_SIDE / max(picture.size)

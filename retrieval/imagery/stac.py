@@ -169,7 +169,8 @@ def _features(document: dict[str, Any]) -> list[Any] | None:
     """The items in a document. None for a catalog or collection, which only links to them."""
     if document.get("type") == "FeatureCollection":
         return list(document["features"])
-    return [document] if document.get("type") == "Feature" else None
+    is_catalog = document.get("type") in ("Catalog", "Collection") or "description" in document
+    return None if is_catalog and document.get("type") != "Feature" else [document]
 
 
 @contextlib.contextmanager

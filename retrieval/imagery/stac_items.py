@@ -1,6 +1,7 @@
 """Chooses the assets of a STAC item that make its scene, and reads what the item says of them."""
 
 import re
+from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from datetime import UTC
@@ -25,7 +26,7 @@ SENTINEL_BANDS = {"B02": "BLUE", "B03": "GREEN", "B04": "RED", "B08": "NIR"}
 RESOLUTION = re.compile(r"[_-]\d+M$")
 CLOUD = re.compile(r"(?:opaque[ _-]|thick[ _-])?clouds?(?:[ _-]?mask(?:[ _-]raster)?|[ _-](?:medium|high)\w*)?", re.I)
 BOOKKEEPING = {"datetime", "start_datetime", "end_datetime", "created", "updated", "published", "expires"}
-MAX_PROPERTIES, MAX_TEXT = 100, 200
+MAX_PROPERTIES, MAX_TEXT, MAX_BANDS = 100, 200, 2000
 
 
 def describe_item(item: pystac.Item, resolve: Resolve) -> tuple[Description, list[str]]:
@@ -97,9 +98,9 @@ def _resolved(files: list[Any], resolve: Resolve) -> tuple[list[Any], list[str]]
 def _layers(asset: pystac.Asset, item: pystac.Item) -> list[Layer]:
     layers = []
     for band in _bands(asset):
-        facts = {**item.properties, **asset.extra_fields, **band}
+        facts = ChainMap(band, asset.extra_fields, item.properties)
         name = _text(band.get("common_name") or facts.get("eo:common_name") or band.get("name")).upper()
-        scale, offset = (_number(band.get(part, facts.get(f"raster:{part}"))) for part in ("scale", "offset"))
+        scale, offset = (_factor(band.get(part, facts.get(f"raster:{part}"))) for part in ("scale", "offset"))
         nodata = None if facts.get("nodata") is None else repr(float(facts["nodata"]))
         layers.append(Layer(asset.href, SENTINEL_BANDS.get(name, name), scale or None, offset, nodata))
     return layers
@@ -108,6 +109,8 @@ def _layers(asset: pystac.Asset, item: pystac.Item) -> list[Layer]:
 def _bands(asset: pystac.Asset) -> list[dict[str, Any]]:
     """STAC 1.1 has one list of bands, and 1.0 one for each extension."""
     lists = [asset.extra_fields.get(name) or [] for name in ("eo:bands", "raster:bands", "bands")]
+    if max(map(len, lists)) > MAX_BANDS:
+        raise InputError(f"An asset has more than {MAX_BANDS} bands.")
     return [
         {key: value for bands in lists if index < len(bands) for key, value in bands[index].items()}
         for index in range(max(1, *map(len, lists)))
@@ -161,6 +164,13 @@ def _properties(item: pystac.Item) -> dict[str, str | float]:
 def _footprint(item: pystac.Item) -> dict[str, Any] | None:
     geometry = shapely.force_2d(shape(item.geometry)) if item.geometry else None
     return as_geojson(geometry) if geometry and is_on_earth(geometry) else None
+
+
+def _factor(value: Any) -> float | None:
+    """A scale or an offset. One that is no number is refused, since leaving it out would change every value."""
+    if value is not None and not isfinite(float(value)):
+        raise ValueError(f"a band's scale or offset is {value}")
+    return None if value is None else float(value)
 
 
 def _number(value: Any) -> Any:

@@ -8,6 +8,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
+from retrieval.errors import InputError
 from retrieval.imagery.tiling import Window
 from tests.file_server import serving
 from tests.product_samples import LOSSLESS, stac_catalog, stac_item, write_json
@@ -166,6 +167,18 @@ def test_a_remote_scene_shows_what_the_local_one_does(name, has_ranges, project,
     assert (sum(server.sent) < size / 3) == (has_ranges and name == "big.tif")
 
 
+def test_a_server_that_stops_answering_is_named_as_the_cause(project, server, tmp_path, monkeypatch):
+    monkeypatch.setattr("retrieval.imagery.remote.WHOLE_UP_TO", 2**19)
+    path = write_raster(server.folder / "big.tif", terrain(3, 512, 512), tiled=True)
+    allow(prefix=server.address)
+    ingest(project, write_json(tmp_path / "a.json", stac_item("a", {"data": f"{server.address}/big.tif"})))
+
+    raster = raster_of(project.items.first())
+    path.unlink()
+    with pytest.raises(InputError, match="stopped answering"):
+        raster.read(Window(256, 256, 8, 8), ["1"])
+
+
 def test_damaged_stac_files_are_listed_with_their_cause(project, tmp_path):
     whole = stac_item("a", {"data": "a.tif"})
     write_raster(tmp_path / "in/a.tif", terrain(3, 16, 16))
@@ -178,12 +191,13 @@ def test_damaged_stac_files_are_listed_with_their_cause(project, tmp_path):
         {"properties": {"datetime": "July"}},
         {"geometry": 3},
         {"assets": {}},
+        {"assets": {"data": {"href": "a.tif", "raster:bands": [{"scale": "n/a"}]}}},
     ]
     for number, change in enumerate(changes):
         write_json(tmp_path / f"in/{number}.json", {**whole, "id": f"\ud800{number}", **change})
 
     assert ingest(project, tmp_path / "in").state == "done"
-    assert sorted(causes(project)) == [*"01234", "cut.json", "deep.json", "list.json"]
+    assert sorted(causes(project)) == [*"012345", "cut.json", "deep.json", "list.json"]
     assert project.items.get().name == "a.tif"
 
 

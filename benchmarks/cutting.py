@@ -49,7 +49,7 @@ def main():
 
         scene = write_scene(Path(scratch, "large.tif"), side, tiled=True, blockxsize=512, blockysize=512)
         cases = {"one-field": scene, "many-fields": scene}
-        for project, across in zip(cases, (1, 100), strict=True):
+        for project, across in zip(cases, (1, 30), strict=True):
             installation.run("shell", "-c", SET_FIELDS.format(project=project, side=side, across=across))
 
         cases["jpeg"] = Path(scratch, "mosaic.jpg")

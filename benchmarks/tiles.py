@@ -50,9 +50,14 @@ def measure(installation, project, side):
     for z in (5, 7, 8, 9, 10, 11, 12, 14, 18):
         tile = f"{z}/{int(middle.left * 2**z)}/{int(middle.top * 2**z)}"
         address = f"{installation.address}/api/v1/projects/{project}/tiles/{tile}/"
-        (first, finished), (again, _) = wait_for_tile(address, headers), wait_for_tile(address, headers)
+        before = sum(server.cpu_times()[:2])
+        first, finished = wait_for_tile(address, headers)
+        work = sum(server.cpu_times()[:2]) - before
+
+        again, _ = wait_for_tile(address, headers)
         added = (server.memory_info().rss - baseline) / 1e6
-        print(f"{project}, zoom {z}: {first:.2f} s, finished in {finished:.2f} s, again {again:.2f} s, {added:.0f} MB")
+        waits = f"first reply {first:.2f} s, finished {finished:.2f} s ({work:.2f} s of CPU), again {again:.2f} s"
+        print(f"{project}, zoom {z}: {waits}, {added:.0f} MB added")
     installation.kill()
 
 

@@ -62,8 +62,8 @@ def infrared_of(raster: Raster, shown: tuple[str, ...]) -> Infrared | None:
 
 
 def ndvi_painter(raster: Raster, bands: Infrared) -> Painter:
-    def paint(window: Window) -> Image.Image:
-        values = raster.read(window, bands[:2])
+    def paint(window: Window, step: int) -> Image.Image:
+        values = raster.read(window, bands[:2], step)
         # Corrected reflectance dips below zero over water, which would turn the ratio's sign.
         near, red = np.maximum(values.filled(0), 0)
         ndvi = np.divide(near - red, near + red, out=np.zeros_like(near), where=near + red > 0)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import product
 from math import ceil, floor, isfinite, sqrt
 
 import numpy as np
@@ -12,14 +13,16 @@ from rasterio.transform import Affine
 
 from retrieval.imagery.places import Grid
 from retrieval.imagery.rasters import Raster
-from retrieval.imagery.rendering import Rendering, render
+from retrieval.imagery.rendering import Rendering, coloured
 from retrieval.imagery.tiling import Window
 
 Box = tuple[float, float, float, float]  # left, bottom, right, top
-Painter = Callable[[Window], Image.Image]  # RGBA, and transparent black where there is no data
+# Takes a window and a step, as `Raster.read` does. Gives RGBA, and transparent black where there is no data.
+Painter = Callable[[Window, int], Image.Image]
 
 STRIP_PIXELS = 2**20
-SKIP_ROWS_FROM = 3  # at a finer step, reading every row costs less than a call for each
+MOST_WIDTH = 24_000  # the blocks along one read must fit GDAL's cache, or each row would unpack them again
+PIXELS_FOR_A_CALL = 50_000  # about as many are read in the time that one more read takes to start
 MARGIN = 2  # pixels that resampling needs around a window
 # Lets a raster with no projection be drawn on windows of itself. GDAL would take a pixel of size 1 for no grid.
 NO_PLACE = Grid("EPSG:3857", Affine.scale(2, -2))
@@ -45,11 +48,10 @@ class Canvas:
 
 
 def painter(raster: Raster, rendering: Rendering) -> Painter:
-    def paint(window: Window) -> Image.Image:
-        image = render(raster, window, rendering)[0].convert("RGBA")
-        # Only black can be no-data, so most windows need no second read.
-        if not any(low for low, _ in image.getextrema()[:3]):  # type: ignore[misc]
-            image.putalpha(Image.fromarray(~np.ma.getmaskarray(raster.read(window, rendering.bands))[0]))
+    def paint(window: Window, step: int) -> Image.Image:
+        values = raster.read(window, rendering.bands, step)
+        image = coloured(raster, values, rendering)
+        image.putalpha(Image.fromarray(~np.ma.getmaskarray(values)[0]))
         return image
 
     return paint
@@ -80,16 +82,18 @@ def is_opaque(image: Image.Image) -> bool:
 
 
 def _reduced(paint: Painter, window: Window, step: int) -> Image.Image:
-    """The window with a pixel for every `step` each way, in the mode RGBa."""
+    """The window in the mode RGBa, with a pixel for every `step` each way: the mean of a few under it."""
     image = Image.new("RGBa", (ceil(window.width / step), ceil(window.height / step)))
-    skips_rows = step >= SKIP_ROWS_FROM
-    stride = step if skips_rows else step * ceil(STRIP_PIXELS / window.width / step)
+    thinning = max(1, step // 2)
+    width = min(window.width, step * ceil(MOST_WIDTH / step))
+    skips_rows = thinning > 1 and width * step > PIXELS_FOR_A_CALL
+    stride = step if skips_rows else step * ceil(STRIP_PIXELS / width / step)
 
-    for top in range(0, window.height, stride):
+    for left, top in product(range(0, window.width, width), range(0, window.height, stride)):
         height = min(stride, window.height - top)
         y, rows = (top + height // 2, 1) if skips_rows else (top, height)
-        strip = paint(Window(window.x, window.y + y, window.width, rows))
-        image.paste(strip.convert("RGBa").reduce(step), (0, top // step))
+        strip = paint(Window(window.x + left, window.y + y, min(width, window.width - left), rows), thinning)
+        image.paste(strip.convert("RGBa").reduce(step // thinning), (left // step, top // step))
     return image
 
 
@@ -106,10 +110,11 @@ def _window_under(raster: Raster, grid: Grid, canvas: Canvas) -> tuple[Window, i
 
     left, top, right, bottom = _box_of(~grid.transform, box)
     step = max(1, floor(sqrt((right - left) * (bottom - top) / (canvas.width * canvas.height))))
+    step -= step % 2 if step > 3 else 0  # so that it can be halved
     x, y = max(0, floor(left) - MARGIN * step), max(0, floor(top) - MARGIN * step)
     width = min(raster.width, ceil(right) + MARGIN * step) - x
     height = min(raster.height, ceil(bottom) + MARGIN * step) - y
-    return (Window(x, y, width, height), min(step, max(width, height))) if width > 0 and height > 0 else None
+    return (Window(x, y, width, height), step) if width > 0 and height > 0 else None
 
 
 def _box_of(transform: Affine, box: Box) -> Box:

@@ -1,9 +1,12 @@
+from unittest import mock
+
 import numpy as np
 import pytest
 import rasterio
 from hypothesis import given
 from hypothesis import strategies as st
 
+from retrieval.imagery import warping
 from retrieval.imagery.archives import open_archive
 from retrieval.imagery.infrared import NDVI_COLOURS, Infrared, infrared_of, ndvi_painter
 from retrieval.imagery.mercator import Extent
@@ -78,7 +81,7 @@ def test_the_fourth_band_of_real_files(real_data):
 def test_ndvi_has_one_scale_and_leaves_out_no_data(tmp_path):
     near, red = [0.3, 0.1, 0.95, 0.01, -0.01, np.nan], [0.1, 0.1, 0.05, 0.3, 0.005, np.nan]
     raster = opened(write_raster(tmp_path / "a.tif", np.array([[near], [red], [red]], np.float32)))
-    pixels = np.asarray(ndvi_painter(raster, Infrared("1", "2", "3"))(Window(0, 0, 6, 1)))[0]
+    pixels = np.asarray(ndvi_painter(raster, Infrared("1", "2", "3"))(Window(0, 0, 6, 1), 1))[0]
 
     assert pixels[:5, :3].tolist() == [list(NDVI_COLOURS[ndvi]) for ndvi in (0.5, 0, 0.9, -0.2, -0.2)]
     assert pixels[:, 3].tolist() == [255] * 5 + [0]
@@ -92,18 +95,25 @@ def ramp(request, tmp_path_factory):
     return opened(write_raster(path, np.stack([columns, rows, rows * 0]), crs=request.param))
 
 
-@given(x=st.integers(-300, 300), y=st.integers(-300, 300), side=st.integers(8, 40), scale=st.floats(0.3, 9))
-def test_any_window_at_any_scale_shows_the_ground_that_lies_there(ramp, x, y, side, scale):
+@given(
+    x=st.integers(-60, 260),
+    y=st.integers(-60, 260),
+    side=st.integers(8, 40),
+    scale=st.floats(0.3, 9),
+    pixels_for_a_call=st.sampled_from([0, 10**9]),
+)
+def test_any_window_at_any_scale_shows_the_ground_that_lies_there(ramp, x, y, side, scale, pixels_for_a_call):
     length = round(side * scale)
     paint = painter(ramp, Rendering(("1", "2", "3"), (0,) * 3, (255,) * 3))
-    pixels = np.asarray(warped(ramp, paint, Canvas.of_window(ramp, Window(x, y, length, length), side)))
+    with mock.patch.multiple(warping, PIXELS_FOR_A_CALL=pixels_for_a_call, MOST_WIDTH=100):
+        pixels = np.asarray(warped(ramp, paint, Canvas.of_window(ramp, Window(x, y, length, length), side)))
 
     rows, columns = (np.indices(pixels.shape[:2]) + 0.5) * length / side + np.array([y, x])[:, None, None]
     from_middle = np.maximum(abs(rows - 125), abs(columns - 125))
     inside, outside = from_middle < 124 - 2 * scale, from_middle > 126 + scale
     assert pixels.shape == (side, side, 4)
     assert (pixels[inside, 3] == 255).all() and not pixels[outside, 3].any()
-    assert np.allclose(pixels[inside, :2], np.dstack([columns, rows])[inside] - 0.5, atol=1.5)
+    assert np.allclose(pixels[inside, :2], np.dstack([columns, rows])[inside] - 0.5, atol=1.5 + scale / 4)
 
 
 @given(z=st.integers(0, 26), x=st.floats(0, 0.999), y=st.floats(0, 0.999))

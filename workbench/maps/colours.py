@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Iterator
 from enum import StrEnum
 from functools import lru_cache
+from itertools import chain
 
 import numpy as np
 from django.db.models import QuerySet
@@ -58,7 +59,7 @@ def _stretch(raster: Raster, sensor: Sensor, bands: Infrared) -> Rendering:
     key = {"sensor": sensor, "bands": " ".join(bands)}
     kept = FalseColour.objects.filter(**key).first()
     if not kept:
-        measured = suggest_rendering([raster, *_alike(sensor, bands)], bands)
+        measured = suggest_rendering(chain([raster], _alike(sensor, bands)), bands)
         kept = FalseColour.objects.get_or_create(**key, defaults={"rendering": str(measured)})[0]
     return Rendering.parse(kept.rendering)
 
@@ -67,6 +68,4 @@ def _alike(sensor: Sensor, bands: Infrared) -> Iterator[Raster]:
     for scene in sample_of(sensor, SCENES_SAMPLED):
         with contextlib.suppress(InputError):
             if infrared_in(scene, sensor) == bands:
-                raster = open_scene(scene.id)
-                raster.sample(bands)  # A damaged scene is found out here, and spoils no other.
-                yield raster
+                yield open_scene(scene.id)

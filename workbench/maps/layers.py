@@ -1,6 +1,7 @@
 """One scene as the map draws it: from a reduced copy when it is far, and from its file when it is near."""
 
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from math import ceil
 from pathlib import Path
@@ -16,7 +17,9 @@ from workbench.maps.scenes import open_scene
 COPY_SIDES = (32, 128, 512, 2048)
 
 # A map asks for its tiles all at once. One request reads a scene, and the others wait for its copy.
-_reading = [threading.RLock() for _ in range(2)]
+_copying = [threading.RLock() for _ in range(16)]
+# The memory that GDAL frees stays with the thread that took it, so one thread does all the reading.
+_reader = ThreadPoolExecutor(1, thread_name_prefix="maps")
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,7 @@ class Layer:
         if found := cache.load(path):
             return found
 
-        with _reading[self.scene % len(_reading)]:
+        with _copying[self.scene % len(_copying)]:
             if not (copy := cache.load(path)):
                 cache.store(path, copy := self._reduce(side))
             return copy
@@ -65,4 +68,5 @@ class Layer:
 
     def _from_file(self, part: Extent, size: tuple[int, int]) -> Image.Image:
         raster = open_scene(self.scene)
-        return warped(raster, painter(raster, Rendering.parse(self.rendering)), part.canvas(*size))
+        paint = painter(raster, Rendering.parse(self.rendering))
+        return _reader.submit(warped, raster, paint, part.canvas(*size)).result()

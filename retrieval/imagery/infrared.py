@@ -23,7 +23,7 @@ class Infrared(NamedTuple):
 
 NEAR = re.compile(r"nir(?:0?[18])?|near[ _-]?(?:infra[ -]?red|ir)(?: 1)?|近红外")
 # Band numbers mean what their satellite says. A row holds if a file has all of its first names and none of its second.
-NUMBERINGS = (
+NUMBERINGS: tuple[tuple[set[str], set[str], Infrared], ...] = (
     ({"b8a"}, set(), Infrared("b8", "b4", "b3")),  # Sentinel-2
     ({"b12"}, set(), Infrared("b8", "b4", "b3")),
     ({"b8a"}, set(), Infrared("b8a", "b4", "b3")),  # its 20 m folder has no band 8
@@ -52,7 +52,7 @@ def infrared_of(raster: Raster, shown: tuple[str, ...]) -> Infrared | None:
         return None
 
     labels = list(raster.bands) if raster.product else raster.descriptions
-    names = {}
+    names: dict[str, str] = {}
     for said in (raster.meanings, map(str.lower, labels), map(_plain, labels)):
         names.update(zip(said, raster.bands, strict=False))
 

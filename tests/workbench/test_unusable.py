@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connection
 
+from tests.workbench.conftest import names
 from workbench.annotation.claims import lease_end
 from workbench.annotation.models import Query, Tally, Task
 from workbench.annotation.verifying import faults
@@ -39,7 +40,8 @@ def test_unusable_counts_for_neither_side_asks_nobody_else_and_can_be_undone(que
     assert flagged() == {task["item"]} and revisions() == (before[0] + 1, before[1] + 1)
     assert Tally.objects.values_list("yes", "no", "match", "missing").get() == (0, 0, None, 0)
     assert annotator.read(f"queries/{query}/progress/")["dry_run"] == 0
-    assert task["name"] not in [other["name"] for other in teammate.claim(query, 60)]
+    for one in (query, expert.new_query("roofs")):
+        assert task["name"] not in names(teammate.claim(one, 60))
 
     annotator.vote(query, [task], "withdrawn", seq=1)
     assert not flagged() and revisions() == (before[0] + 2, before[1] + 2)

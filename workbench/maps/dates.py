@@ -1,15 +1,17 @@
 """The other days on which an item's ground was seen."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
 import shapely
 from django.db.models import OuterRef, QuerySet, Subquery
 from shapely.geometry import shape
+from shapely.geometry.base import BaseGeometry
 
 from workbench.catalog.models import Item, Scene
-from workbench.maps.scenes import scenes_over
+from workbench.maps.scenes import box_of, scenes_over
 
 LEAST_COVER = 0.2  # of the chip. The boxes of scenes that only lie side by side overlap by less
 
@@ -36,7 +38,7 @@ def day_of(scene: Scene) -> date | None:
 
 
 def of_the_same_pass(scenes: QuerySet[Scene], scene: Scene) -> QuerySet[Scene]:
-    return scenes.filter(sensor_id=scene.sensor_id, taken__date=day_of(scene)).exclude(id=scene.id)
+    return scenes.filter(sensor=scene.sensor, taken__date=day_of(scene)).exclude(id=scene.id)
 
 
 def _other_dates(item: Item) -> list[Date]:
@@ -59,6 +61,6 @@ def _pass_of(scene: Scene) -> tuple[int | None, date | int]:
     return scene.sensor_id, day_of(scene) or scene.id
 
 
-def _cover(ground: shapely.Geometry, scenes: list[Scene]) -> float:
-    boxes = shapely.union_all([shapely.box(scene.west, scene.south, scene.east, scene.north) for scene in scenes])
+def _cover(ground: BaseGeometry, scenes: Sequence[Scene]) -> float:
+    boxes = shapely.union_all([shapely.box(*box_of(scene)) for scene in scenes])
     return boxes.intersection(ground).area / ground.area

@@ -31,7 +31,7 @@ def draw_look(item: Item, *, colours: str, around: bool, scene: int | None, full
     least, most = (AROUND_SIDE, AROUND_SIDE) if around else (1, THUMBNAIL_SIDE)
     side = min(max(window.width, window.height, least), MOST_SIDE if full else most)
 
-    shown = chip.scene if scene in (None, chip.scene_id) else _other_scene(item, scene)
+    shown = _other_scene(item, scene) if scene and scene != chip.scene_id else chip.scene
     if shown.sensor:
         image = _raster_look(item, shown, shown.sensor, window, side, colours)
     else:
@@ -45,7 +45,7 @@ def _widened(window: Window) -> Window:
     return Window(x - reach * width, y - reach * height, CHIPS_ACROSS * width, CHIPS_ACROSS * height)
 
 
-def _other_scene(item: Item, scene_id: int | None) -> Scene:
+def _other_scene(item: Item, scene_id: int) -> Scene:
     found = Scene.objects.filter(project_id=item.project_id, sensor__isnull=False, west__isnull=False, id=scene_id)
     if not (item.chip.scene.sensor_id and item.chip.footprint and (scene := found.first())):
         raise Refusal("That scene is not one of this item's dates.", status=409)

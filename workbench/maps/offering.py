@@ -8,6 +8,7 @@ import shapely
 
 from retrieval.errors import InputError
 from workbench.catalog.models import File, Sensor
+from workbench.catalog.recording import BOX
 from workbench.maps.colours import infrared_in, sample_of
 from workbench.maps.scenes import scenes_over
 from workbench.projects.models import Project
@@ -25,7 +26,7 @@ class Offer:
 
 def looks_offered(project: Project) -> Offer:
     sensors = list(project.sensors.all())
-    boxes = list(scenes_over(project.id, WORLD).values_list("west", "south", "east", "north"))
+    boxes = list(scenes_over(project.id, WORLD).values_list(*BOX))
     return Offer(
         infrared=any(map(_has_infrared, sensors)),
         surroundings=_any_meet(boxes, growth=0.05) or _is_any_cut(project),

@@ -20,6 +20,6 @@ def base_map(request: HttpRequest, project: str) -> HttpResponse:
             messages.error(request, describe(error))
 
     chosen = base_map_of(found)
-    context = {"project": found, "chosen": chosen, "form": request.POST or chosen}
-    context["samples"] = sample_tiles(chosen["url"]) if chosen else []
+    samples = sample_tiles(chosen["url"]) if chosen else []
+    context = {"project": found, "chosen": chosen, "form": request.POST or chosen, "samples": samples}
     return allow_base_map(render(request, "maps/base_map.html", context), found)

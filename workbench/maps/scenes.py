@@ -1,5 +1,7 @@
 """Finds the rasters that lie over a place, and opens them."""
 
+from operator import attrgetter
+
 from django.db.models import Exists, F, OuterRef, QuerySet
 
 from retrieval.errors import InputError
@@ -7,6 +9,9 @@ from retrieval.imagery.rasters import Raster
 from retrieval.imagery.warping import Box
 from workbench.catalog.images import raster_of
 from workbench.catalog.models import Item, Scene
+from workbench.catalog.recording import BOX
+
+box_of = attrgetter(*BOX)
 
 
 def scenes_over(project_id: int, box: Box) -> QuerySet[Scene]:

@@ -10,6 +10,7 @@ from PIL import Image
 from retrieval.errors import InputError
 from retrieval.imagery.mercator import MOST_ZOOM, TILE_SIDE, Extent
 from retrieval.imagery.warping import is_opaque
+from workbench.catalog.recording import BOX
 from workbench.errors import Refusal
 from workbench.maps import cache
 from workbench.maps.layers import Layer
@@ -57,7 +58,7 @@ def _layers(project: Project, extent: Extent, start: date | None, end: date | No
     if end:
         scenes = scenes.filter(taken__date__lte=end)
 
-    rows = scenes.values_list("id", "sha256", "sensor__rendering", "width", "height", "west", "south", "east", "north")
+    rows = scenes.values_list("id", "sha256", "sensor__rendering", "width", "height", *BOX)
     return [
         Layer(scene, sha256, rendering, max(width, height), Extent.of_degrees(*box))
         for scene, sha256, rendering, width, height, *box in rows

@@ -53,6 +53,8 @@ def clauses_of(words: Sequence[Word], text: str) -> list[Clause]:
 
     for place in reversed(range(1, len(clauses))):
         _carry_back(clauses[:place], clauses[place])
+    if clauses and text.endswith("?") and clauses[-1].words[0].meaning is Part.BEING:  # "Is there rust?"
+        clauses[-1].things = dict.fromkeys(clauses[-1].things, Mood.SUPPOSED)
     return clauses
 
 
@@ -144,8 +146,8 @@ def _carry_forward(previous: Clause, clause: Clause, later: list[Clause]) -> Non
         mood = Mood.ABSENT if previous.has(Part.NOT, Part.WITHOUT) else Mood.SEEN
         is_open = clause.join is Part.OR or previous.words[-1].meaning is Part.SIGN
 
-    list_goes_on = bool(later) and later[0].join is not Part.BUT and clause.is_list_item
-    stands_alone = clause.join is Part.COMMA and not list_goes_on
+    is_in_list = clause.is_list_item and (previous.is_list_item or (bool(later) and later[0].join is not Part.BUT))
+    stands_alone = clause.join is Part.COMMA and not is_in_list
     has_own_verb = clause.join is Part.AND and previous.has(Part.SEEING) and clause.has(Part.BEING, Part.SEEING)
     if is_open and not stands_alone and not has_own_verb and clause.things[first] is Mood.SEEN:
         clause.things[first] = mood

@@ -35,10 +35,10 @@ PARTS_OF_A_MONTH = {
     r"middle|mid|中旬|(?<=月)中(?![部心间度等])": (11, 20),
     r"late|end|last (?:ten|10|few) days|下旬|底|末": (21, LAST),
 }
-AGO = {
+AGO: dict[str, dict[str, Any]] = {
     "days_ago": {
         r"大前天": (3, 3),
-        r"(?:the )?day before yesterday|(?<![目之此以提])前[天日晚](?!气)": (2, 2),
+        r"(?:the )?day before yesterday|(?<![目之此以提])前[天日晚](?![气桥井])": (2, 2),
         r"yesterday|last night|昨[天日晚夜]": (1, 1),
         r"today|tonight|this (?:morning|afternoon|evening)|今[天日早晨晚]|本日": (0, 0),
     },
@@ -73,7 +73,9 @@ PIECES = {
     "DAY": rf"(?P<day>\d\d?(?:st|nd|rd|th)?(?!\d|[.:,]\d(?!\d\d\d))|{ORDINAL})",
     "PAIR": r"(?P<one>\d\d?)/(?P<two>\d\d?)(?![\d/])",
     "PART": f"(?P<part>{'|'.join(PARTS_OF_A_MONTH)})",
-    "WEEKDAY": r"(?P<weekday>(?:mon|tues|wednes|thurs|fri|satur|sun)day|weekend|(?-i:Mon|Tues?|Wed|Thur?s?|Fri|Sat))",
+    "THE": _after("the last this past"),
+    "SHORT_WEEKDAY": "(?-i:Mon|Tues?|Wed|Thur?s?|Fri|Sat(?! [a-z]))",
+    "WEEKDAY": r"(?P<weekday>(?:mon|tues|wednes|thurs|fri|satur|sun)day|{THE}weekend|{SHORT_WEEKDAY})",
     "COUNT": rf"(?P<count>\d\d?\d?|{CARDINAL}|{CHINESE}|an?(?= )|couple)",
     "LENGTH": f"(?P<length>{'|'.join(DAYS_IN)})",
     **{name.upper(): f"(?P<{name}>{'|'.join(words)})" for name, words in AGO.items()},
@@ -126,7 +128,7 @@ IN_CHINESE = [
     r"(?<![第\d续]){日} ?日(?![内后前龄均])",  # 15日
     rf"(?:^|(?<=[-–—~至到、,(自从于和在{BLANK}]))" r"{日}号(?![线井楼机门桥闸渠船台样泵仓点站沟塘池坝库路])",
     r"(?:月(?=[初中底末])|(?=[上中下]+旬|[上下]半月)){PART}",  # 月底
-    r"(?:{WEEKS_AGO}的?(?:周|星期)?|(?<![下每一两])(?:周|星期|礼拜)){周几}(?![号周直些天])",  # 上周二
+    r"(?:{WEEKS_AGO}的?(?:周|星期)?|(?<![下每一两])(?:周|星期|礼拜)){周几}(?![号周直些天片带圈])",  # 上周二
     r"(?:最近|(?<![附靠将接])近|过去的?|这(?=[两三几])) ?(?:{COUNT} ?个?|(?=半)){LENGTH}(?:以?来|内)?",  # 近十天
     r"{COUNT} ?个?{LENGTH}[以之]?(?P<ago>前)(?!后)",  # 三天前
 ]

@@ -70,7 +70,7 @@ def days_of(period: Period, clock: Clock) -> Days | None:
         return _fixed(period, clock)
     if period.month and clock.likely:
         years = sorted({day.year + step for day in clock.likely for step in (-1, 0, 1)}, reverse=True)
-        found = filter(None, (_in_month(period, year, period.month) for year in years))
+        found = [days for year in years if (days := _in_month(period, year, period.month))]
         return min(found, key=lambda days: _distance(days, clock.likely), default=None)
     if period.month and clock.year and not clock.today:
         return _in_month(period, clock.year, period.month)

@@ -68,9 +68,9 @@ ENGLISH = {
         reported confirmed identified discovered diagnosed documented counted present visible evident appear appeared
         appearing emerged show showed shown showing sign_of evidence_of trace_of symptom_of patch_of outbreak_of case_of
         presence_of there_is there_are there_was there_were there's affected_by hit_by damaged_by infested_with
-        infected_with suffering_from suffered broke_out turned_up showed_up picked_up came_across positive_for yes
-        confirm occurred took_place went_up built erected installed constructed dug dumped expanding encroaching
-        causing_damage
+        infected_with suffering_from suffered broke_out turned_up showed_up picked_up came_across positive_for returned
+        recurred turned_out_to_be yes confirm occurred took_place went_up built erected installed constructed dug dumped
+        expanding encroaching causing_damage
         """,
     Part.BEING: """
         is are was were be been being has have had having do does did got get remain remained look looked looking seem
@@ -83,8 +83,9 @@ ENGLISH = {
         no_doubt not_gone not_cleared not_under_control hasn't_spread
         """,
     Part.NOT: """
-        no not none never neither nil zero negative nothing no_longer didn't don't doesn't wasn't weren't isn't aren't
-        hasn't haven't hadn't couldn't can't cannot could_not ruled_out failed_to unable_to yet_to unaffected false
+        no not none nobody never neither nil zero negative nothing no_longer didn't don't doesn't wasn't weren't isn't
+        aren't hasn't haven't hadn't couldn't can't cannot could_not ruled_out hardly_any failed_to unable_to yet_to
+        unaffected false
         """,
     Part.WITHOUT: "without free_of free_from clear_of absence_of lack_of rather_than instead_of negative_for",
     Part.GONE: """
@@ -96,7 +97,7 @@ ENGLISH = {
         watch_for look_for looked_for looking_for look_out_for check check_for checked_for scout_for scouted_for
         scouting_for inspected_for searched_for surveyed_for tested_for monitor monitoring prevent preventing avoid
         against recommend advise please in_case favour favor favourable favorable conducive resistant_to susceptible_to
-        for worried_about concerned_about plan_to to_control
+        for looked_like mistaken_for protect protected worried_about concerned_about plan_to to_control
         """,
     Part.FEARED: """
         risk likely unlikely expected predicted resistant resistance tolerant prevention warning control forecast
@@ -157,10 +158,10 @@ CHINESE = {
     Part.BEING: """
         是 为 呈 达 达到 导致 造成 引起 引发 受 受到 蔓延 扩散 扩展 加重 减轻 危害 为害 发病 染病 感病 巡查 巡田 巡视
         调查 踏查 查看 复查 检查 普查 反映 上报 显示 进行 开展 完成 开始 持续 继续 进入 伴 伴有 表现 流行 不仅 不但
-        未扩散 未蔓延 没有扩散 未见扩散 未加重 未见好转 没有好转 未防治 未退 未消退 未排 未缓解 未得到 不严重 不重 不断
-        无法 不到 不足 不良 不齐
+        未扩散 未蔓延 没有扩散 未见扩散 未加重 未见好转 没有好转 未防治 未喷药 未施药 未打药 未及时 未退 未消退 未排
+        未缓解 未得到 不严重 不重 不断 无法 不到 不足 不良 不齐
         """,
-    Part.NOT: "未 没 没有 无 否 并非 不是 不再 排除 阴性 不存在 不见 看不到 查不到 找不到",
+    Part.NOT: "未 没 没有 无 否 并非 不是 不再 排除 阴性 不存在 不曾 看不出 不见 看不到 查不到 找不到",
     Part.WITHOUT: "而非",
     Part.GONE: "消失 已消退 已退 已排干 已排除 绝迹 根除",
     Part.MAYBE: """

@@ -82,7 +82,7 @@ class Zones:
         self._names: dict[str, tuple[str, str]] = {}  # each one's zone, and its label
         self._labels: dict[str, dict[str, str]] = defaultdict(dict)  # by label, then by kind
         self._openings: set[str] = set()
-        words = set()
+        words: set[str] = set()
         for spelling, zone in spellings:
             tokens = _tokens(tidy(spelling))
             label, kind = _label_and_kind(tokens)

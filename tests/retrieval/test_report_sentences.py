@@ -94,6 +94,9 @@ def test_zones_are_found_as_people_spell_and_list_them(text, zones):
     [
         ("No sign of rust.", "", "rust"),
         ("No rust, blight or mildew was seen, only some aphids.", "aphids", "rust,blight,mildew"),
+        ("No rust, mildew, smut.", "", "rust,mildew,smut"),
+        ("What looked like rust turned out to be sunscald.", "sunscald", ""),
+        ("Is there rust in Field 3?", "", ""),
         ("Rust and blight were not found.", "", "rust,blight"),
         ("We checked Field 5 for armyworm but found none.", "", "armyworm"),
         ("Scouts found frogeye and no slugs.", "frogeye", "slugs"),

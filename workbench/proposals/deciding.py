@@ -37,9 +37,9 @@ def accept(project: Project, author: Person, ids: Collection[int]) -> list[Propo
         for proposed in _chosen(project, ids):
             query = proposed.rows[0].query
             if query is None:
-                how = {"guideline": "", "goal": Query.Goal.FIND, "overlap": None}
-                asked = {"text": proposed.text, "context": proposed.context or None}
-                query = same_or_new_query(project=project, author=author, **how, **asked)
+                how: dict[str, Any] = {"guideline": "", "goal": Query.Goal.FIND, "overlap": None}
+                how |= {"text": proposed.text, "context": proposed.context or None}
+                query = same_or_new_query(project=project, author=author, **how)
             elif proposed.pending:
                 _update(query, proposed)
             _link(query, proposed)

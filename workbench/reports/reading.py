@@ -88,7 +88,9 @@ def _store(report: Report, found: dict[int, list[Mention]], thesaurus: Thesaurus
     for mention in Mention.objects.filter(sentence__report=report):
         stored[mention.sentence_id].append(mention)
 
-    new, changed, gone = [], [], []
+    new: list[Mention] = []
+    changed: list[Mention] = []
+    gone: list[Mention] = []
     for sentence_id, mentions in found.items():
         earlier = stored[sentence_id]
         for mention in mentions:

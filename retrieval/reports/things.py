@@ -13,7 +13,8 @@ BETWEEN_VERB_AND_OBJECT = {Part.AMOUNT, Part.FILLER, Part.CROP, Part.CONDITION}
 ENDS_AN_ITEM = {Part.PLACING, Part.CONDITION, Part.FILLER}
 LABELLED = re.compile(rf"(?:^|; )(?:{LABELS})(?: name| type|名称|类型)?: ?$", re.IGNORECASE)
 MAX_WORDS = 4
-MAX_CHARACTERS = 8
+MAX_CHARACTERS = 8  # in Chinese
+LONGEST_NAME = 200  # that of a term. PostgreSQL cannot index much more
 
 
 def things_in(words: Sequence[Word], text: str, *, in_a_list: bool = False) -> Iterator[Found[str]]:
@@ -34,7 +35,8 @@ def things_in(words: Sequence[Word], text: str, *, in_a_list: bool = False) -> I
             )
         for name in names or _states(run, text):
             said = text[name[0].start : name[-1].end].lower()
-            yield Found(name[0].start, name[-1].end, STATES.get(said, said))
+            if len(said) <= LONGEST_NAME:
+                yield Found(name[0].start, name[-1].end, STATES.get(said, said))
 
 
 def _states(run: list[Word], text: str) -> Iterator[list[Word]]:

@@ -29,11 +29,11 @@ class Part(Enum):
 ENGLISH = {
     Part.THING: """
         rust blight mildew mold mould smut rot wilt wilting blast scab mosaic canker anthracnose virus fungus scald bunt
-        ergot blotch septoria fusarium sclerotinia botrytis clubroot dieback damping_off take_all blackleg chlorosis
-        necrosis yellowing browning bleaching discoloration discolouration stunting defoliation deficiency scorch
-        scorching curl curling firing lodging greensnap green_snap leaf_rolling senescence sunscald crust aphid armyworm
-        worm bollworm cutworm earworm rootworm wireworm borer corn_borer locust grasshopper beetle weevil mite thrips
-        whitefly hopper planthopper leafhopper caterpillar moth bug slug snail nematode grub maggot midge miner
+        eyespot ergot blotch septoria fusarium sclerotinia botrytis clubroot dieback damping_off take_all blackleg
+        chlorosis necrosis yellowing browning bleaching discoloration discolouration stunting defoliation deficiency
+        scorch scorching curl curling firing lodging greensnap green_snap leaf_rolling senescence sunscald crust aphid
+        armyworm worm bollworm cutworm earworm rootworm wireworm borer corn_borer locust grasshopper beetle weevil mite
+        thrips whitefly hopper planthopper leafhopper caterpillar moth bug slug snail nematode grub maggot midge miner
         leafminer looper rodent vole weed ragweed pigweed waterhemp blackgrass ryegrass thistle striga flood flooding
         floodwater waterlogging ponding standing_water under_water inundation drought erosion gully gullies rill
         landslide mudslide sinkhole subsidence washout salinity salinization salinisation crusting compaction siltation

@@ -112,7 +112,7 @@ def _rows(project_id: int, thesaurus: Thesaurus, things: dict[str, str]) -> dict
     stored = Proposal.objects.filter(project_id=project_id)
     known = {thesaurus.key_for(thing) for thing in stored.values_list("thing", flat=True)}
     new = [Proposal(project_id=project_id, thing=thing) for key, thing in things.items() if key not in known]
-    Proposal.objects.bulk_create(reversed(new), ignore_conflicts=True)
+    Proposal.objects.bulk_create(new[::-1], ignore_conflicts=True)
 
     rows = defaultdict(list)
     for row in sorted(stored, key=lambda row: (not row.query_id, row.dismissed, not row.text, row.id)):

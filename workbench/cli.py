@@ -5,12 +5,16 @@ import sys
 
 USAGE = """usage: terrasift COMMAND [--help]
 
-  serve     Start the workbench.
-  ingest    Add imagery to a project.
-  search    Rank a project's imagery against a text.
-  adduser   Add a person to a project, and print a sign-in link.
-  export    Write a project's labels to a folder.
-  verify    Check rows, files, vectors and index against each other."""
+  serve       Start the workbench.
+  ingest      Add imagery to a project.
+  addtable    Add a table of attributes, zones or observations.
+  addreport   Add field reports.
+  thesaurus   Import or print a project's thesaurus.
+  scales      Index sub-windows and wider context, or see what that costs.
+  search      Rank a project's imagery against a text.
+  adduser     Add a person to a project, and print a sign-in link.
+  export      Write a project's labels to a folder.
+  verify      Check rows, files, vectors and index against each other."""
 
 
 def main() -> None:

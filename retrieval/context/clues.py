@@ -4,11 +4,11 @@ A fit runs from 0 to 1, and is NaN for an item of which the thing is not known. 
 its long tail still ranks the nearer first in an archive with one date a year.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
-from typing import Protocol
+from typing import Protocol, Self
 
 import numpy as np
 import shapely
@@ -53,7 +53,10 @@ class Dates:
         return self.days_off(facts.days) == 0
 
     def fit(self, facts: Facts) -> np.ndarray:
-        return nearness(self.days_off(facts.days), HALF_AT_DAYS)
+        return self.fit_of(facts.days)
+
+    def fit_of(self, days: np.ndarray) -> np.ndarray:
+        return nearness(self.days_off(days), HALF_AT_DAYS)
 
     def say(self, facts: Facts, item: int) -> str:
         off = int(self.days_off(facts.days[item]))
@@ -67,6 +70,10 @@ class Dates:
 class Place:
     areas: tuple[tuple[str, BaseGeometry], ...]  # by name. Any of them will do
     source = Source.PLACE
+
+    @classmethod
+    def of_zones(cls, names: Sequence[str], facts: Facts) -> Self:
+        return cls(tuple((name, area) for name in names if (area := facts.zone(name))))
 
     def keeps(self, facts: Facts) -> np.ndarray:
         return np.any([np.zeros(len(facts), bool), *(facts.ground.within(area) for _, area in self.areas)], axis=0)
@@ -98,8 +105,7 @@ class OneOf:
         return np.where(facts.column(self.column).codes < 0, np.nan, self.keeps(facts))
 
     def say(self, facts: Facts, item: int) -> str:
-        cells, codes = facts.column(self.column)
-        text = as_text(cells[codes[item]])
+        text = as_text(facts.column(self.column).cell(item))
         is_wanted = text.casefold() in map(str.casefold, self.values)
         return f"{self.column} is {text}" + ("" if is_wanted else f", not {self.values[0]}")
 
@@ -112,15 +118,14 @@ class Between:
     source: Source
 
     def keeps(self, facts: Facts) -> np.ndarray:
-        return self._off(facts.column(self.column).numbers()) == 0
+        return self._off(facts.column(self.column).numbers) == 0
 
     def fit(self, facts: Facts) -> np.ndarray:
-        numbers = facts.column(self.column).numbers()
+        numbers = facts.column(self.column).numbers
         return _in_or_near(self._off(numbers), HALF_AT_DEVIATIONS * deviation(numbers))
 
     def say(self, facts: Facts, item: int) -> str:
-        cells, codes = facts.column(self.column)
-        number = float(cells[codes[item]])
+        number = facts.column(self.column).numbers[item]
         wanted = range_in_words(self.least, self.most)
         return f"{self.column} {'not ' if self._off(np.array(number)) else ''}{wanted} ({number:.4g})"
 
@@ -135,7 +140,7 @@ def clues_of(conditions: Conditions, facts: Facts) -> Iterator[Dates | Place | O
     if conditions.start or conditions.end:
         yield Dates(conditions.start, conditions.end)
     if conditions.zones:
-        yield Place(tuple((name, area) for name in conditions.zones if (area := facts.zone(name))))
+        yield Place.of_zones(conditions.zones, facts)
     if conditions.region:
         yield Place((("the region", shapely.make_valid(shape(dict(conditions.region)))),))
     for column, values in conditions.attributes.items():

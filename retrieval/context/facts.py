@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import NamedTuple
 
 import numpy as np
 import shapely
@@ -14,16 +14,25 @@ from retrieval.context.joins import Join, Observations, join_zones
 from retrieval.context.records import Record
 
 COLUMNS_KEPT = AREAS_KEPT = 64
+ZONES_KEPT = 4096
 
 
-class Column(NamedTuple):
+@dataclass(frozen=True)
+class Column:
     cells: list[str | float]
     codes: np.ndarray  # each item's place in `cells`, or -1
 
     def among(self, texts: Collection[str]) -> np.ndarray:
-        wanted = {text.casefold() for text in texts}
-        return np.array([*(as_text(cell).casefold() in wanted for cell in self.cells), False])[self.codes]
+        return np.append(np.isin(self._folded, [text.casefold() for text in texts]), False)[self.codes]
 
+    def cell(self, item: int) -> str | float:
+        return self.cells[self.codes[item]]
+
+    @cached_property
+    def _folded(self) -> np.ndarray:
+        return np.array([as_text(cell).casefold() for cell in self.cells], dtype=object)
+
+    @cached_property
     def numbers(self) -> np.ndarray:
         return np.array([*(np.nan if isinstance(cell, str) else cell for cell in self.cells), np.nan])[self.codes]
 
@@ -46,14 +55,11 @@ class Facts:
         self.zones, self._observations, self._own = zones, observations, own
         self.observed = list(dict.fromkeys(name for table in observations for name in table.columns))
         self.column: Callable[[str], Column] = lru_cache(COLUMNS_KEPT)(self._column)
+        self.zone: Callable[[str], BaseGeometry | None] = lru_cache(ZONES_KEPT)(self._zone)
         self.metres_to: Callable[[BaseGeometry], np.ndarray] = lru_cache(AREAS_KEPT)(self.ground.metres_to)
 
     def __len__(self) -> int:
         return len(self.days)
-
-    def zone(self, name: str) -> BaseGeometry | None:
-        parts = self._zones_by_name.get(name.casefold())
-        return shapely.union_all(parts) if parts else None
 
     def has_zone(self, name: str) -> bool:
         return name.casefold() in self._zones_by_name
@@ -64,6 +70,15 @@ class Facts:
     def elsewhere(self, days: np.ndarray, shapes: np.ndarray) -> "Facts":
         """What the same zones and observations say of other days and places."""
         return Facts(days, shapes, (), self.zones, self._observations)
+
+    @cached_property
+    def calendar(self) -> tuple[np.ndarray, np.ndarray]:
+        """The days that there are, and each item's place among them."""
+        return np.unique(self.days, return_inverse=True)
+
+    def _zone(self, name: str) -> BaseGeometry | None:
+        parts = self._zones_by_name.get(name.casefold())
+        return shapely.union_all(parts) if parts else None
 
     def _column(self, name: str) -> Column:
         cells: dict[str | float, int] = {}

@@ -12,6 +12,7 @@ from retrieval.imagery.places import EARTH_RADIUS
 
 LEAST_OVERLAP = 0.1  # of the smaller of the two: a shared border, or a sliver, does not put a chip in a zone
 EDGE_POINTS = 200
+RADII_MEASURED_EXACTLY = 8
 
 
 class Overlaps(NamedTuple):
@@ -60,12 +61,18 @@ class Ground:
     def metres_to(self, area: BaseGeometry) -> np.ndarray:
         """Zero for an item within it, and else from the item's centre to its edge."""
         step = area.length / EDGE_POINTS
-        edge = shapely.get_coordinates(area.simplify(step).segmentize(step) if step else area)
+        edge = in_space(shapely.get_coordinates(area.simplify(step).segmentize(step) if step else area))
+        middle = edge.mean(axis=0)
+        radius = np.linalg.norm(edge - middle, axis=1).max()
 
-        metres = np.full(len(self.shapes), np.nan, dtype=np.float32)
-        metres[self.is_placed] = KDTree(in_space(edge)).query(self._in_space)[0]
-        metres[self.within(area)] = 0
-        return metres
+        # From afar a zone is as good as a disc. That keeps hundreds of fields quick.
+        squares = np.maximum(EARTH_RADIUS**2 + middle @ middle - 2 * self._in_space @ middle, 0)
+        metres = np.sqrt(squares) - radius
+        near = np.flatnonzero(metres <= RADII_MEASURED_EXACTLY * radius)
+        metres[near] = KDTree(edge).query(self._in_space[near])[0]
+
+        metres[self.overlaps(np.array([area])).items] = 0
+        return metres.astype(np.float32)
 
     @cached_property
     def _tree(self) -> shapely.STRtree:
@@ -73,7 +80,7 @@ class Ground:
 
     @cached_property
     def _in_space(self) -> np.ndarray:
-        return in_space(self.centres[self.is_placed])
+        return in_space(self.centres)
 
 
 def in_space(points: np.ndarray) -> np.ndarray:

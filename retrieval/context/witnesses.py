@@ -1,6 +1,7 @@
 """Evidence that nobody has to ask for: reports nearby, and weather like that of the time and place that is sought."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,6 +13,7 @@ from retrieval.context.records import Sighting
 
 HALF_KNOWN = 0.5  # the nearness in place, or in time, where the report or the item does not give it
 MOST_DAYS_SAMPLED = 31
+FIGURES_TOLD = 3
 SIMILAR_WITHIN = 1  # standard deviations
 
 
@@ -39,47 +41,52 @@ class NearReports:
 
     @cached_property
     def _nearest(self) -> tuple[np.ndarray, np.ndarray]:
-        best, which = np.full(len(self.facts), np.nan, dtype=np.float32), np.zeros(len(self.facts), dtype=np.int32)
-        distinct = {(one.conditions.start, one.conditions.end, one.conditions.zones): one for one in self.sightings}
-        for sighting in distinct.values():
-            fit = self._fit_of(sighting)
-            which[fit > np.nan_to_num(best, nan=-1)] = self.sightings.index(sighting)
-            best = np.fmax(best, fit)
+        by_zones = defaultdict(list)
+        for number, sighting in enumerate(self.sightings):
+            by_zones[sighting.conditions.zones].append(number)
+
+        best, which = np.full(len(self.facts), np.nan, dtype=np.float32), np.zeros(len(self.facts), dtype=np.int64)
+        for zones, numbers in by_zones.items():
+            (when, nearest), where = self._nearest_in_time(numbers), Place.of_zones(zones, self.facts).fit(self.facts)
+            fit = np.nan_to_num(when, nan=HALF_KNOWN) * np.nan_to_num(where, nan=HALF_KNOWN)
+
+            better = ~(np.isnan(when) & np.isnan(where)) & ~(fit <= best)
+            best[better], which[better] = fit[better], nearest[better]
         return best, which
 
-    def _fit_of(self, sighting: Sighting) -> np.ndarray:
-        fits = {source: np.full(len(self.facts), np.nan, dtype=np.float32) for source in (Source.DATE, Source.PLACE)}
-        for clue in clues_of(sighting.conditions, self.facts):
-            if clue.source in fits:
-                fits[clue.source] = clue.fit(self.facts)
+    def _nearest_in_time(self, numbers: list[int]) -> tuple[np.ndarray, np.ndarray]:
+        """For each item, the fit and the number of the best of these sightings."""
+        days, day_of = self.facts.calendar
+        spans = (
+            Dates(self.sightings[number].conditions.start, self.sightings[number].conditions.end) for number in numbers
+        )
+        fits = np.array([span.fit_of(days) if span.start or span.end else days * np.nan for span in spans])
 
-        when, where = fits.values()
-        both = np.nan_to_num(when, nan=HALF_KNOWN) * np.nan_to_num(where, nan=HALF_KNOWN)
-        return np.where(np.isnan(when) & np.isnan(where), np.nan, both)
+        nearest = np.nan_to_num(fits, nan=HALF_KNOWN).argmax(axis=0)
+        return fits[nearest, np.arange(len(days))][day_of], np.array(numbers)[nearest][day_of]
 
 
 @dataclass(frozen=True)
 class LikeWeather:
-    """How like the weather at an item is to `usual`, each column in its own standard deviations."""
+    """How like the weather at an item is to the usual values, each column in its own standard deviations."""
 
     usual: dict[str, float]
-    facts: Facts
+    deviations: dict[str, float]
     source = Source.WEATHER
 
     def fit(self, facts: Facts) -> np.ndarray:
-        return nearness(self._gap**2, 1)
+        return nearness(self._gap({name: facts.column(name).numbers for name in self.usual}) ** 2, 1)
 
     def say(self, facts: Facts, item: int) -> str:
-        columns = {name: facts.column(name) for name in self.usual}
-        known = [(name, cells[codes[item]]) for name, (cells, codes) in columns.items() if codes[item] >= 0]
-        figures = ", ".join(f"{name} {cell:.4g}" for name, cell in known[:3] if not isinstance(cell, str))
-        return f"{'similar' if self._gap[item] <= SIMILAR_WITHIN else 'different'} weather ({figures})"
+        values = {name: facts.column(name).numbers[item] for name in self.usual}
+        figures = [f"{name} {value:.4g}" for name, value in values.items() if not np.isnan(value)]
+        likeness = "similar" if self._gap(values) <= SIMILAR_WITHIN else "different"
+        return f"{likeness} weather ({', '.join(figures[:FIGURES_TOLD])})"
 
-    @cached_property
-    def _gap(self) -> np.ndarray:
-        columns = {name: self.facts.column(name).numbers() for name in self.usual}
-        gaps = [np.abs(numbers - self.usual[name]) / deviation(numbers) for name, numbers in columns.items()]
-        return np.ma.masked_invalid(gaps).mean(axis=0).filled(np.nan).astype(np.float32)
+    def _gap(self, values: Mapping[str, np.ndarray]) -> np.ndarray:
+        gaps = np.array([np.abs(values[name] - usual) / self.deviations[name] for name, usual in self.usual.items()])
+        known = (~np.isnan(gaps)).sum(axis=0)
+        return np.nansum(gaps, axis=0) / np.where(known, known, np.nan)
 
 
 def weather_at(clues: Sequence[Clue], facts: Facts) -> LikeWeather | None:
@@ -93,6 +100,6 @@ def weather_at(clues: Sequence[Clue], facts: Facts) -> LikeWeather | None:
     shapes = np.array(points or facts.ground.shapes[:: len(facts) // MOST_DAYS_SAMPLED + 1], dtype=object)
     then = facts.elsewhere(np.repeat(days, len(shapes)).astype(np.float32), np.tile(shapes, len(days)))
 
-    columns = {name: then.column(name).numbers() for name in facts.observed}
+    columns = {name: then.column(name).numbers for name in facts.observed}
     usual = {name: float(np.nanmean(numbers)) for name, numbers in columns.items() if not np.isnan(numbers).all()}
-    return LikeWeather(usual, facts) if usual else None
+    return LikeWeather(usual, {name: deviation(facts.column(name).numbers) for name in usual}) if usual else None

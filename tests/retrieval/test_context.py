@@ -37,8 +37,8 @@ def facts_of(*items, zones=(WEST, EAST), observations=()):
 
 
 def cells(facts, column):
-    values, codes = facts.column(column)
-    return [values[code] if code >= 0 else None for code in codes]
+    found = facts.column(column)
+    return [found.cell(item) if code >= 0 else None for item, code in enumerate(found.codes)]
 
 
 @st.composite

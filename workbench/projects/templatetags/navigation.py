@@ -27,7 +27,7 @@ SECTIONS = {
     "review": {"review": "Disputes and labels", "unusable": "Unusable"},
 }
 INNER_PAGES = {
-    **{"skipped": "imagery", "table": "tables", "report": "reports"},
+    **{"skipped": "imagery", "table": "tables", "report": "reports", "proposal": "proposals"},
     **{"label": "queries", "history": "queries", "labels": "review"},
 }
 

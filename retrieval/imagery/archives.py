@@ -89,6 +89,11 @@ def stamp_of(files: Files, paths: Sequence[str]) -> str:
     return " ".join(map(files.stamp, paths))
 
 
+def size_in(stamp: str) -> int:
+    """Of the first file, which spares asking the disk. Every stamp starts with it."""
+    return int(stamp.partition(":")[0].strip() or 0)
+
+
 def suffix_of(path: str) -> str:
     return posixpath.splitext(shown(path) if is_address(path) else path)[1].lower()
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from retrieval.errors import InputError
-from retrieval.imagery.archives import Files, digest, suffix_of
+from retrieval.imagery.archives import Files, digest, size_in, suffix_of
 from retrieval.imagery.datasets import PHOTO_DRIVERS
 from retrieval.imagery.fields import Fields
 from retrieval.imagery.pictures import MAX_PIXELS, Header, decode, read_header
@@ -88,7 +88,7 @@ class Planner:
         if raster:
             may_be_large = raster.width * raster.height > most
         else:
-            may_be_large = suffix_of(path) in PHOTO_DRIVERS and self.files.size(path) * MOST_PIXELS_A_BYTE > most
+            may_be_large = suffix_of(path) in PHOTO_DRIVERS and size_in(file.stamp) * MOST_PIXELS_A_BYTE > most
         if file.path in self.given or not may_be_large:
             return None
 
@@ -96,7 +96,7 @@ class Planner:
             header = read_header(stream)
         if raster and raster.width * raster.height > MAX_PIXELS:
             return header
-        is_large = most < header.pixels <= self.files.size(path) * MOST_PIXELS_A_BYTE
+        is_large = most < header.pixels <= size_in(file.stamp) * MOST_PIXELS_A_BYTE
         return header if is_large and not header.is_turned else None
 
     def _cuts(self, file: File, raster: Raster, sliver: float) -> list[Cut]:

@@ -1,12 +1,16 @@
 """Pictures that are slow to draw, kept in the home. Each is named by all that it depends on, so none goes stale."""
 
 import hashlib
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from django.conf import settings
 from PIL import Image
 
 from workbench.files import replacing
+
+# The 60 MB that a large picture takes to unpack would otherwise stay with each of the server's threads.
+_unpacker = ThreadPoolExecutor(1, thread_name_prefix="maps")
 
 
 def path_for(*causes: object) -> Path:
@@ -15,10 +19,14 @@ def path_for(*causes: object) -> Path:
 
 
 def load(path: Path) -> Image.Image | None:
+    return _unpacker.submit(_unpack, path).result() if path.exists() else None
+
+
+def _unpack(path: Path) -> Image.Image | None:
     try:
         with Image.open(path, formats=["WEBP"]) as image:
             return image.convert("RGBA")
-    except OSError:  # not drawn yet, or cut short by a power cut
+    except OSError:  # cut short by a power cut
         return None
 
 

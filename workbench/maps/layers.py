@@ -1,7 +1,6 @@
 """One scene as the map draws it: from a reduced copy when it is far, and from its file when it is near."""
 
 import threading
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from math import ceil
 from pathlib import Path
@@ -17,9 +16,8 @@ from workbench.maps.scenes import open_scene
 COPY_SIDES = (32, 128, 512, 2048)
 
 # A map asks for its tiles all at once. One request reads a scene, and the others wait for its copy.
-_copying = [threading.RLock() for _ in range(16)]
-# The memory that GDAL frees stays with the thread that took it, so one thread does all the reading.
-_reader = ThreadPoolExecutor(1, thread_name_prefix="maps")
+# Few locks, since the scenes that are being read share GDAL's cache.
+_copying = [threading.RLock() for _ in range(2)]
 
 
 @dataclass(frozen=True)
@@ -69,4 +67,4 @@ class Layer:
     def _from_file(self, part: Extent, size: tuple[int, int]) -> Image.Image:
         raster = open_scene(self.scene)
         paint = painter(raster, Rendering.parse(self.rendering))
-        return _reader.submit(warped, raster, paint, part.canvas(*size)).result()
+        return warped(raster, paint, part.canvas(*size))

@@ -87,8 +87,8 @@ def _of_polygons(project_id: int, rows: Rows, said: list[Record]) -> Causes:
         "west", "south", "east", "north"
     )
     # The envelope of a photo's box, which has no size, is its point.
-    diagonals = shapely.multipoints(np.array(boxes, dtype=float).reshape(-1, 2, 2))
-    imagery = shapely.STRtree(np.append(shapely.envelope(diagonals), np.array([one.geometry for one in said])))
+    scenes = np.asarray(shapely.envelope(shapely.multipoints(np.array(boxes, dtype=float).reshape(-1, 2, 2))))
+    imagery = shapely.STRtree(np.append(scenes, np.array([one.geometry for one in said])))
 
     met = set(imagery.query(rows.geometries, "intersects")[0].tolist())
     for row, polygon in enumerate(rows.geometries):

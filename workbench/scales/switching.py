@@ -29,7 +29,9 @@ def set_scales(*, project: Project, on: Collection[str]) -> Job | None:
 def catch_up(project: Project) -> Job | None:
     """Queues the job if any scale is on."""
     in_use = ScaleSet.objects.filter(vector_set__project=project, is_on=True).first()
-    return in_use and queue_job(project=project, kind=ENCODE_SCALES, subject=in_use.vector_set_id, title="Scales")
+    if in_use is None:
+        return None
+    return queue_job(project=project, kind=ENCODE_SCALES, subject=in_use.vector_set_id, title="Scales")
 
 
 def job_of(project: Project) -> Job | None:

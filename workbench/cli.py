@@ -7,6 +7,7 @@ USAGE = """usage: terrasift COMMAND [--help]
 
   serve       Start the workbench.
   ingest      Add imagery to a project.
+  allow       Let STAC files name imagery under an address.
   addtable    Add a table of attributes, zones or observations.
   addreport   Add field reports.
   thesaurus   Import or print a project's thesaurus.

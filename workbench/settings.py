@@ -140,7 +140,12 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
     "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
-    "ENUM_NAME_OVERRIDES": {"VerdictEnum": "workbench.annotation.models.Verdict", "RulingEnum": ["yes", "no"]},
+    "ENUM_NAME_OVERRIDES": {
+        "RoleEnum": "workbench.projects.models.Role",
+        "ColumnRoleEnum": "retrieval.tables.roles.ROLES",
+        "VerdictEnum": "workbench.annotation.models.Verdict",
+        "RulingEnum": ["yes", "no"],
+    },
 }
 
 BROKER_FOLDER = HOME / "broker"

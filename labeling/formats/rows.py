@@ -17,3 +17,4 @@ class Row:
     window: tuple[int, int, int, int]  # x, y, width and height, in the scene's pixels
     footprint: dict[str, Any] | None  # GeoJSON
     taken: str | None  # ISO 8601
+    field: str | None  # the id of the polygon that the chip was cut for

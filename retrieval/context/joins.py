@@ -117,7 +117,7 @@ def _daily(place: list[Record]) -> list[Record]:
         by_day[record.day].append(record)
 
     dated = sorted(day for day in by_day if day)
-    return [_merged(by_day[day]) for day in dated or [None]]
+    return [_merged(by_day[day]) for day in dated] or [_merged(place)]
 
 
 def _merged(records: list[Record]) -> Record:

@@ -196,7 +196,7 @@ class Zip:
             raise InputError(f"{path.name} is not a whole zip file.") from error
 
         members = [member for member in self._zip.infolist() if not member.is_dir()]
-        self._members = dict(zip(_member_names(members), members, strict=True))
+        self._members = dict(zip(member_names(members), members, strict=True))
 
     def entries(self) -> Iterator[Entry]:
         return _scenes(self._files(is_imagery))
@@ -270,7 +270,7 @@ def _open_zip(path: Path, modified: int) -> Zip:
     return Zip(path)
 
 
-def _member_names(members: list[zipfile.ZipInfo]) -> list[str]:
+def member_names(members: list[zipfile.ZipInfo]) -> list[str]:
     """Chinese Windows writes names in GBK, and macOS in UTF-8, without saying so."""
     unmarked = {m: m.orig_filename.encode("cp437") for m in members if not m.flag_bits & ZIP_UTF8_FLAG}
     sample = b"\n".join(name for name in unmarked.values() if not name.isascii())

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import PurePosixPath
 
 from retrieval.errors import InputError
-from retrieval.imagery.archives import _member_names
+from retrieval.imagery.archives import member_names
 from retrieval.tables.cells import MAX_BYTES, Cells, check_sheet
 from retrieval.tables.delimited import read_delimited
 from retrieval.tables.json_tables import read_json
@@ -76,6 +76,6 @@ def _read_file(name: str, data: bytes, sheet: str) -> Cells:
 
 def _unzipped(data: bytes) -> dict[str, bytes]:
     with opened_zip(data) as archive:
-        members = dict(zip(_member_names(archive.infolist()), archive.infolist(), strict=True))
+        members = dict(zip(member_names(archive.infolist()), archive.infolist(), strict=True))
         wanted = [name for name in members if suffix_of(name) in SHAPEFILE_PARTS and "/._" not in f"/{name}"]
         return {name: archive.read(members[name]) for name in wanted}

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import transaction
 from django.db.models import F
 from django.test import Client
 from django.urls import URLResolver, get_resolver
@@ -12,22 +13,31 @@ from django.urls import URLResolver, get_resolver
 from retrieval.imagery.rendering import Rendering
 from tests.samples import encoded, noise
 from tests.workbench.conftest import run_jobs
+from tests.workbench.test_reports import add_reports
 from workbench.annotation.models import Tally
+from workbench.catalog.addresses import allow
 from workbench.projects.credentials import make_link, make_token
 from workbench.projects.models import SignInLink
+from workbench.tables.previews import examine
+from workbench.tables.tables import add_table
 
 RANKS = ["anyone", "signed in", "annotator", "expert", "admin", "owner"]
 LEAST = {
     "anyone": "healthz sign-in sign-in-link",
     "signed in": "home projects account new-token sign-out api:projects api:schema api:docs",
     "annotator": """project queries label history api:queries api:query api:claim api:held api:release api:votes
-        api:progress api:image api:example-image""",
+        api:progress api:image api:example-image api:looks api:dates api:look""",
     "expert": """search search-by-upload ingest-status label-these guideline review labels api:search api:examples
-        api:items api:labels api:disputes api:dispute-votes api:resolve api:rulings POST:api:queries PATCH:api:query""",
+        api:items api:labels api:disputes api:dispute-votes api:resolve api:rulings POST:api:queries PATCH:api:query
+        api:map api:heat weights api:weights api:learn-weights api:tile api:base-map unusable api:unusable api:restore
+        report thesaurus entry proposals proposal api:reports api:report api:thesaurus api:thesaurus-import api:entry
+        api:proposals api:proposal api:accept-proposals api:dismiss-proposals""",
     "admin": """imagery skipped ingest-again settings exports api:members api:jobs api:job api:cancel api:uploads
         rasters api:cutting api:sensors api:sensor api:stretch api:preview api:skipped
-        api:exports api:export api:download""",
-    "owner": "new-project demo api:demo api:ingest POST:api:projects",
+        api:exports api:export api:download base-map PUT:api:base-map scales api:scales
+        tables table remove-table table-chips api:tables api:table api:table-chips
+        reports remove-report POST:api:reports DELETE:api:report""",
+    "owner": "new-project demo api:demo api:ingest POST:api:projects addresses api:addresses api:address",
 }
 LEAST_RANK = {route: RANKS.index(rank) for rank, routes in LEAST.items() for route in routes.split()}
 
@@ -48,11 +58,24 @@ def subjects(project, query, admin, annotator):
     example = admin.post("/api/v1/projects/survey/examples/", {"image": SimpleUploadedFile("a.png", encoded(noise(0)))})
     rendering = str(Rendering(("1",), (0,), (1,)))
     return {
+        "table": add_table(project=project, examined=examine({"a.csv": b"file\na.png"}, {}), in_use=False).id,
+        "report": add_reports(admin, {"a.txt": "Rust was seen."})[0]["report"]["id"],
+        "entry": admin.call("projects/survey/thesaurus/", term="rust")["id"],
+        "proposal": admin.read("projects/survey/proposals/")["proposals"][0]["id"],
+        **{"z": 0, "x": 0, "y": 0, "address": allow(prefix="https://data.test/").id},
         "sensor": project.sensors.create(name="made up", bands=["1"], rendering=rendering).id,
         **{"project": "survey", "query": query, "export": export["id"], "job": export["job"]["id"], "secret": "x"},
         **{"item": project.items.first().id, "archive": project.archives.get().id},
         **{"dispute": Tally.objects.get().id, "example": example.json()["id"]},
     }
+
+
+@transaction.atomic
+def without_trace(actor, method, url):
+    """Some routes remove their subject."""
+    reply = actor.generic(method, url, "{}", "application/json")
+    transaction.set_rollback(True)
+    return reply
 
 
 @pytest.mark.parametrize("who", ["anyone", "outsider", "annotator", "expert", "admin"])
@@ -63,7 +86,7 @@ def test_every_route_turns_away_exactly_those_below_its_role(who, subjects, requ
     for name, pattern in sorted(routes(), key=lambda route: route[0] == "sign-out"):
         url = re.sub(r"<\w+:(\w+)>", lambda match: str(subjects[match[1]]), pattern)
         methods = ["GET"] if name == "sign-in-link" else ["GET", "POST", "PATCH", "PUT", "DELETE"]
-        replies = {method: actor.generic(method, url, "{}", "application/json") for method in methods}
+        replies = {method: without_trace(actor, method, url) for method in methods}
 
         for method, reply in replies.items():
             sent_to_sign_in = name != "sign-out" or who == "anyone"

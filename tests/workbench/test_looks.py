@@ -1,8 +1,9 @@
 import io
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 
 import numpy as np
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from PIL import Image
 
 from retrieval.imagery.fields import COLOUR
@@ -10,6 +11,7 @@ from retrieval.imagery.infrared import NDVI_COLOURS
 from tests.samples import noise, write_raster
 from tests.workbench.conftest import ingest
 from workbench.catalog.models import Scene
+from workbench.maps.tiles import draw_tile
 from workbench.projects.projects import create_project
 
 pytestmark = pytest.mark.storage
@@ -98,3 +100,15 @@ def test_a_project_offers_only_its_own_looks_and_scenes(items, owner, tmp_path):
     ingest(other, tmp_path / "other")
     assert owner.read("projects/other/looks/") == {"infrared": False, "surroundings": True, "dates": False}
     assert ask(owner, items["5-west"], scene=other.scenes.get().id).status_code == 409
+
+
+def test_a_table_dates_the_scenes_that_have_no_date_for_the_looks_and_the_map(items, project, admin):
+    Scene.objects.update(taken=None)
+    table = SimpleUploadedFile("dates.csv", b"file,date\n5-west.tif,2024-08-01\n6-east.tif,2024-06-01\n")
+    admin.post("/api/v1/projects/survey/tables/", {"files": table, "in_use": True})
+
+    dates = admin.read(f"items/{items['5-west'].id}/dates/")["dates"]
+    assert [one["day"] for one in dates] == ["2024-06-01", "2024-08-01", None]
+
+    tiles = (draw_tile(project, 0, 0, 0, start=None, end=date(2024, month, 1)) for month in (5, 6))
+    assert [bool(tile.image.getbbox()) for tile in tiles] == [False, True]

@@ -13,7 +13,7 @@ from workbench.projects.access import person_of, project_for, role_of
 from workbench.projects.models import Role
 from workbench.search.addresses import asked_in
 
-ANSWERS = (Verdict.YES, Verdict.NO, Verdict.UNSURE)
+ANSWERS = (Verdict.YES, Verdict.NO, Verdict.UNSURE, Verdict.UNUSABLE)
 
 
 def queries(request: HttpRequest, project: str) -> HttpResponse:

@@ -15,7 +15,7 @@ COLUMNS = (
     *("item__name", "match", "source", "query__text", "query_id"),
     *("item__file__archive__path", "item__file__path", "item__chip__scene__sha256"),
     *("item__chip__x", "item__chip__y", "item__chip__width", "item__chip__height"),
-    *("item__chip__footprint", "item__chip__scene__taken"),
+    *("item__chip__footprint", "item__chip__scene__taken", "item__chip__field"),
 )
 
 
@@ -34,7 +34,7 @@ def _rows(project: Project, progress: Progress) -> Iterator[Row]:
     for done, columns in enumerate(labels.values_list(*COLUMNS).iterator(ROWS_AT_ONCE), start=1):
         if done % ROWS_AT_ONCE == 0:
             progress.report(STAGE, done, max(total, done))
-        name, match, source, query, query_id, archive, path, sha256, x, y, width, height, footprint, taken = columns
-        where_and_when = (x, y, width, height), footprint, taken and taken.isoformat()
+        name, match, source, query, query_id, archive, path, sha256, *window, footprint, taken, field = columns
+        where_and_when = tuple(window), footprint, taken and taken.isoformat(), field or None
         yield Row(name, match, source, query, query_id, archive, path, sha256, *where_and_when)
     progress.report(STAGE, done, done)

@@ -11,6 +11,7 @@ from shapely.geometry import shape
 from shapely.geometry.base import BaseGeometry
 
 from workbench.catalog.models import Item, Scene
+from workbench.maps.days import Days, days_in
 from workbench.maps.scenes import box_of, scenes_over
 
 LEAST_COVER = 0.2  # of the chip. The boxes of scenes that only lie side by side overlap by less
@@ -28,20 +29,18 @@ class Date:
 
 def dates_of(item: Item) -> list[Date]:
     """The earliest first and undated scenes last, with the item's own among them."""
-    own = item.chip.scene
-    dates = [Date(own.id, day_of(own), item.file.path, is_own=True), *_other_dates(item)]
+    own, days = item.chip.scene, days_in(item.project_id)
+    dates = [Date(own.id, days.of(own), item.file.path, is_own=True), *_other_dates(item, days)]
     return sorted(dates, key=lambda one: (one.day or date.max, one.name, one.scene))
 
 
-def day_of(scene: Scene) -> date | None:
-    return scene.taken.date() if scene.taken else None
+def of_the_same_pass(scenes: QuerySet[Scene], scene: Scene) -> list[Scene]:
+    """Undated scenes count as one day here: they may be the tiles of one mosaic."""
+    days = days_in(scene.project_id)
+    return [one for one in scenes.filter(sensor=scene.sensor).exclude(id=scene.id) if days.of(one) == days.of(scene)]
 
 
-def of_the_same_pass(scenes: QuerySet[Scene], scene: Scene) -> QuerySet[Scene]:
-    return scenes.filter(sensor=scene.sensor, taken__date=day_of(scene)).exclude(id=scene.id)
-
-
-def _other_dates(item: Item) -> list[Date]:
+def _other_dates(item: Item, days: Days) -> list[Date]:
     own = item.chip.scene
     if not (own.sensor_id and item.chip.footprint):
         return []
@@ -50,15 +49,15 @@ def _other_dates(item: Item) -> list[Date]:
     path = Item.objects.filter(chip__scene=OuterRef("id"), retired=False).values("file__path")[:1]
     passes = defaultdict(list)
     for scene in scenes_over(item.project_id, ground.bounds).annotate(path=Subquery(path)):
-        passes[_pass_of(scene)].append(scene)
-    passes.pop(_pass_of(own), None)
+        passes[_pass_of(scene, days)].append(scene)
+    passes.pop(_pass_of(own, days), None)
 
     covering = (scenes[0] for scenes in passes.values() if _cover(ground.envelope, scenes) >= LEAST_COVER)
-    return [Date(scene.id, day_of(scene), scene.path) for scene in covering]
+    return [Date(scene.id, days.of(scene), scene.path) for scene in covering]
 
 
-def _pass_of(scene: Scene) -> tuple[int | None, date | int]:
-    return scene.sensor_id, day_of(scene) or scene.id
+def _pass_of(scene: Scene, days: Days) -> tuple[int | None, date | int]:
+    return scene.sensor_id, days.of(scene) or scene.id
 
 
 def _cover(ground: BaseGeometry, scenes: Sequence[Scene]) -> float:

@@ -17,6 +17,7 @@ from workbench.catalog.models import Item, Scene, Sensor
 from workbench.errors import Refusal
 from workbench.maps.colours import NO_INFRARED, Colours, painter_for
 from workbench.maps.dates import of_the_same_pass
+from workbench.maps.days import days_in
 from workbench.maps.scenes import open_scene, scenes_over
 
 CHIPS_ACROSS = 3
@@ -70,7 +71,7 @@ def _raster_look(item: Item, scene: Scene, sensor: Sensor, window: Window, side:
 
     image = draw(scene)
     if scene != item.chip.scene:
-        image = _filled(image, _neighbours(scene, canvas) if scene.taken else [], draw)
+        image = _filled(image, _neighbours(scene, canvas) if days_in(scene.project_id).of(scene) else [], draw)
         if not image.getbbox():
             raise Refusal("No data here on that date.", status=409)
     elif window != item.chip.window:

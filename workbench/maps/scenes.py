@@ -15,7 +15,7 @@ box_of = attrgetter(*BOX)
 
 
 def scenes_over(project_id: int, box: Box) -> QuerySet[Scene]:
-    """Newest first, and undated ones last. A photo has a point and no grid, so it is never among them."""
+    """A photo has a point and no grid, so it is never among them."""
     west, south, east, north = box
     in_use = Item.objects.filter(chip__scene=OuterRef("id"), retired=False)
     scenes = Scene.objects.filter(Exists(in_use), project_id=project_id, sensor__isnull=False)

@@ -13,6 +13,7 @@ from retrieval.imagery.warping import is_opaque
 from workbench.catalog.recording import BOX
 from workbench.errors import Refusal
 from workbench.maps import cache
+from workbench.maps.days import days_in
 from workbench.maps.layers import Layer
 from workbench.maps.scenes import scenes_over
 from workbench.projects.models import Project
@@ -52,17 +53,18 @@ def draw_tile(project: Project, z: int, x: int, y: int, *, start: date | None, e
 
 
 def _layers(project: Project, extent: Extent, start: date | None, end: date | None) -> list[Layer]:
-    scenes = scenes_over(project.id, extent.degrees)
-    if start:
-        scenes = scenes.filter(taken__date__gte=start)
-    if end:
-        scenes = scenes.filter(taken__date__lte=end)
-
-    rows = scenes.values_list("id", "sha256", "sensor__rendering", "width", "height", *BOX)
-    return [
-        Layer(scene, sha256, rendering, max(width, height), Extent.of_degrees(*box))
-        for scene, sha256, rendering, width, height, *box in rows
-    ]
+    """The newest first, and undated ones last."""
+    columns = ("id", "taken", "sha256", "sensor__rendering", "width", "height", *BOX)
+    days, dated = days_in(project.id), []
+    for scene, taken, sha256, rendering, width, height, *box in scenes_over(project.id, extent.degrees).values_list(
+        *columns
+    ):
+        day = days.of_row(scene, taken)
+        if (start or date.min) <= day <= (end or date.max) if day else not (start or end):
+            dated.append(
+                (day or date.min, Layer(scene, sha256, rendering, max(width, height), Extent.of_degrees(*box)))
+            )
+    return [layer for _, layer in sorted(dated, key=lambda pair: pair[0], reverse=True)]
 
 
 class _Mosaic:

@@ -67,10 +67,10 @@ def circumstances_of(vector_set: VectorSet, sought: Sought) -> Circumstances | N
     if not (sought.filters or context or seen):
         return None
 
-    filters, *context = (_with_synonyms(project_id, conditions).as_json() for conditions in (sought.filters, *context))
+    asked = [_with_synonyms(project_id, conditions).as_json() for conditions in (sought.filters, *context)]
     reports = [(one.report, one.sentence, one.conditions.as_json()) for one in seen]
     weights = Weighting.of(project_id)
-    return _worked_out(known_of(vector_set), json.dumps([filters, context, reports, weights.metadata, weights.sources]))
+    return _worked_out(known_of(vector_set), json.dumps([asked, reports, weights.metadata, weights.sources]))
 
 
 def check_filters(vector_set: VectorSet, filters: Conditions) -> None:
@@ -90,7 +90,7 @@ def unknown_names(vector_set: VectorSet, all_conditions: Sequence[Conditions]) -
 
 @lru_cache(maxsize=8)
 def _worked_out(known: Known, asked: str) -> Circumstances:
-    filters, context, reports, metadata, sources = json.loads(asked)
+    (filters, *context), reports, metadata, sources = json.loads(asked)
     seen = [Sighting(report, sentence, Conditions.from_json(fields)) for report, sentence, fields in reports]
     evidence = weigh(known.facts, [Conditions.from_json(fields) for fields in context], seen)
 

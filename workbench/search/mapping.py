@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import shapely
 from shapely.geometry import mapping
+from shapely.geometry.base import BaseGeometry
 
 from workbench.catalog.models import VectorSet
 from workbench.projects.models import Project
@@ -90,5 +91,5 @@ def _labels(vector_set: VectorSet, sought: Sought, known: Known, shown: np.ndarr
         yield _feature(known.facts.ground.shapes[position], kind="label", item=item, match=pulls[item].match)
 
 
-def _feature(shape: shapely.Geometry, **properties: Any) -> Feature:
+def _feature(shape: BaseGeometry, **properties: Any) -> Feature:
     return {"type": "Feature", "geometry": mapping(shape), "properties": properties}

@@ -1,5 +1,6 @@
 // The map beside the results. It follows the search, and the search follows what is drawn or pressed on it.
 import { call } from "../api.js";
+import { ImageryTiles } from "../imagery-tiles.js";
 import { toast } from "../toast.js";
 import * as layers from "./layers.js";
 import { addressOf, events, go } from "./moving.js";
@@ -20,7 +21,7 @@ let settling;
 let latest = 0;
 
 const api = `/api/v1/projects/${encodeURIComponent(data.project)}`;
-const imagery = L.tileLayer(tilesAddress(), { maxZoom: 24, zIndex: 1 });
+const imagery = new ImageryTiles(tilesAddress(), { maxZoom: 24, zIndex: 1 });
 
 function readData() {
   return JSON.parse(document.getElementById("map-data").textContent);

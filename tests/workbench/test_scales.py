@@ -151,3 +151,12 @@ def test_the_command_tells_the_cost_and_encodes_only_when_asked(project, photos,
     assert "windows: on, 7 of 7 chips." in capsys.readouterr().out
     call_command("scales", "survey", "--off", "windows")
     assert "windows: off, 7 of 7 chips." in capsys.readouterr().out
+
+
+def test_later_imagery_gets_its_scales_from_a_worker_or_the_command(project, photos, encoded):
+    switch(project, "windows")
+    ingest(project, write_images(photos, ["late.png"], first_seed=20))
+    assert Block.objects.count() == 8
+
+    call_command("ingest", "survey", write_images(photos, ["later.png"], first_seed=30))
+    assert (Block.objects.count(), len(encoded)) == (9, 2 + 9 * 9)

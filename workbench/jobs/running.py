@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from django.db import DatabaseError, connection
+from django.db import DatabaseError, connection, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from workbench.errors import USER_ERRORS, describe
-from workbench.jobs.kinds import step_of
+from workbench.jobs.kinds import queue_followers, step_of
 from workbench.jobs.models import Job, State
 from workbench.jobs.progress import Progress, Stopped
 
@@ -47,7 +47,10 @@ def run_step(job: Job, *, then: State, watch: Watcher | None = None) -> bool:
             logger.exception("Job %s failed", job.id)
         state, error = State.FAILED, f"{type(fault).__name__}: {fault}"
 
-    still_ours = _leased(job).update(state=state, error=error, **_columns(progress))
+    with transaction.atomic():
+        still_ours = _leased(job).update(state=state, error=error, **_columns(progress))
+        if still_ours and state == State.DONE:
+            queue_followers(job)
     return bool(still_ours) and state == then
 
 

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from django.db import transaction
 
 from workbench.catalog.vector_sets import vector_set_of
+from workbench.jobs.foreground import run_in_foreground
 from workbench.jobs.models import Job
 from workbench.jobs.queueing import cancel, queue_job
 from workbench.projects.models import Project
@@ -32,6 +33,12 @@ def catch_up(project: Project) -> Job | None:
     if in_use is None:
         return None
     return queue_job(project=project, kind=ENCODE_SCALES, subject=in_use.vector_set_id, title="Scales")
+
+
+def finish_scales(project: Project) -> None:
+    """For a command, which does itself what a worker would."""
+    if (job := job_of(project)) and job.is_active:
+        run_in_foreground(lambda: job)
 
 
 def job_of(project: Project) -> Job | None:

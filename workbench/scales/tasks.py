@@ -1,5 +1,7 @@
-from workbench.jobs.kinds import register
+from workbench.catalog.archives import INGEST
+from workbench.jobs.kinds import follow, register
 from workbench.scales.encoding import scales_step
-from workbench.scales.switching import ENCODE_SCALES
+from workbench.scales.switching import ENCODE_SCALES, catch_up
 
 register(ENCODE_SCALES, scales_step)
+follow(INGEST, catch_up)

@@ -16,6 +16,7 @@ from workbench.inputs import validated
 from workbench.jobs.foreground import run_in_foreground
 from workbench.jobs.models import Job
 from workbench.projects.projects import encoder_name, existing_or_new, find_project
+from workbench.scales.switching import finish_scales
 from workbench.tables.command_line import (
     add_reading_options,
     examine_path,
@@ -81,6 +82,7 @@ class Command(TerrasiftCommand):
             for remark in remarks(metadata.preview, missed):
                 self.tell(remark)
             self.stdout.write(summary(metadata.name, metadata.preview, missed))
+        finish_scales(found)
 
 
 def _cutting(text: str) -> dict[str, Any]:

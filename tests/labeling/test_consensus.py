@@ -58,7 +58,7 @@ def test_a_dry_run_ends_at_the_latest_item_that_anyone_liked():
 @given(st.text() | st.just("a\u2028b\x85c\n"))
 def test_any_text_is_one_line_of_jsonl(text):
     out = io.BytesIO()
-    FORMATS["jsonl"].write([Row(text, True, "expert", text, 1, "/", text, "0", (0, 0, 1, 1), None, None)], out)
+    FORMATS["jsonl"].write([Row(text, True, "expert", text, 1, "/", text, "0", (0, 0, 1, 1), None, None, None)], out)
 
     (line,) = out.getvalue().decode().splitlines()
     assert json.loads(line)["name"] == text

@@ -16,7 +16,7 @@ from workbench.search.choices import choices_of
 from workbench.search.conditions import with_term
 from workbench.search.mapping import has_places
 from workbench.search.probes import add_example
-from workbench.search.serializers import MAX_TOP, ExampleInput, SearchInput, SoughtInput, asks_something
+from workbench.search.serializers import MAX_TOP, ExampleInput, SoughtInput, TopInput, asks_something
 from workbench.search.tasks import score
 from workbench.search.terms import terms_of
 
@@ -26,14 +26,14 @@ PAGE = 48
 def search(request: HttpRequest, project: str) -> HttpResponse:
     """A mistake is shown beside the search as it was, so that it can be mended there."""
     found, asked = project_for(request, project, Role.EXPERT), asked_in(request.GET)
-    sought = validated(SoughtInput, asked)
+    sought, top = validated(SoughtInput, asked), validated(TopInput, {"top": PAGE, **asked})["top"]
     page: dict[str, Any] = {"text": sought["text"], "sought": sought}
 
     try:
         if "by" in request.GET:
             return redirect(request.path + address_of(_narrowed(sought, request.GET)))
         if asks_something(sought):
-            page |= _found(found, validated(SearchInput, {"top": PAGE, **asked}))
+            page |= _found(found, {**sought, "top": top})
     except USER_ERRORS as error:
         page["mistake"] = describe(error)
 

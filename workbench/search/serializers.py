@@ -39,9 +39,11 @@ class SoughtInput(LookInput):
     )
 
 
-class SearchInput(SoughtInput):
+class TopInput(serializers.Serializer):
     top = serializers.IntegerField(default=20, min_value=1, max_value=MAX_TOP)
 
+
+class SearchInput(SoughtInput, TopInput):
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if not asks_something(attrs):
             raise serializers.ValidationError("Give a text, an example image, a point or a filter to search by.")

@@ -11,9 +11,10 @@ from workbench.errors import Refusal
 from workbench.exports import verifying as exports
 from workbench.projects.models import Project
 from workbench.review import verifying as review
+from workbench.scales import verifying as scales
 from workbench.search import verifying as search
 
-CHECKS = (catalog.faults, search.faults, annotation.faults, review.faults, exports.faults)
+CHECKS = (catalog.faults, scales.faults, search.faults, annotation.faults, review.faults, exports.faults)
 
 
 class Command(TerrasiftCommand):

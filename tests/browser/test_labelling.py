@@ -245,6 +245,7 @@ def test_a_correction_made_elsewhere_shows_on_coming_back(page, bench):
     all_saved(page)
 
     page.get_by_role("link", name="My answers").click()
+    page.wait_for_url("**/history/")  # and for its scripts
     page.get_by_role("button", name="No", exact=True).click()
     page.get_by_role("link", name="Go on labelling").click()
     expect(page.locator(".tile .mark").first).to_have_text("✕ No")

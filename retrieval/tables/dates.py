@@ -8,10 +8,12 @@ from retrieval.tables.numbers import LONGEST, plain
 ORDERS = ("dmy", "mdy", "ymd")
 MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 MONTH_NUMBERS = {name[:length]: number for number, name in enumerate(MONTHS, start=1) for length in (3, 4, 9)}
+WEEKDAY = r"(?: ?\(?(?:星期|周)[一二三四五六日天]\)?)?"
 TIME = r"(?:[T ,_]*(?:[上下]午)? ?(?<!\d)\d{1,2}[:时点].*)?"
 PARTS = re.compile(
     r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
     r"(\d{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?[-/.: ,年]+(\d{1,2}|[a-z]{3,9})(?:st|nd|rd|th)?[-/.: ,月]+(\d{1,4})[日号.]?"
+    + WEEKDAY
     + TIME,
     re.IGNORECASE,
 )

@@ -41,7 +41,7 @@ OTHER_DAY = (
 LONGITUDE_HEADER = r"(gps|center|centre|decimal)?(lon|long|lng|longitude)(dd|deg|wgs84)?|(中心点?|gps)?经度|东经"
 LATITUDE_HEADER = r"(gps|center|centre|decimal)?(lat|latitude)(dd|deg|wgs84)?|(中心点?|gps)?纬度|北纬"
 CODE_HEADER = re.compile(r"(.*[\W_])?(id|code|no\.?)|.*(编号|编码|代码|站号)", re.IGNORECASE)
-DATE_PARTS = ("year|年|年份", "month|mon|月|月份", "day|日")
+DATE_PARTS = ("year|年|年份", "month|mon?|月|月份", "da?y|日")
 
 SHAPE_TEXT = re.compile(r"(MULTI)?(POINT|POLYGON) ?[ZM]* ?\(|\{.*\"coordinates\"", re.IGNORECASE)
 

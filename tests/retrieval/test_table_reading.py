@@ -45,6 +45,7 @@ def answers(reading):
         ("what,when\na.JPG,2024-07-15", "files", "file date"),
         ("日期,站点,相对湿度(%)\n20240715,东北,85", "observations", "date name value"),
         ("区站号,年,月,日,降水\n54511,2024,7,15,3.5", "observations", "date name value"),
+        ("YEAR,MO,DY,T2M\n2024,7,15,22.1", "observations", "date value"),
         ("id,time,rain\n1,2024-07-15 08:00,0", "observations", "value date value"),
         (f"zone,field_id,WKT\nnorth,007,{SQUARE}\nnorth,008,{SQUARE}", "zones", "value name geometry"),
         ("地块编号,作物\n007,玉米", "zones", "name value"),
@@ -61,6 +62,7 @@ def test_kind_and_roles_are_suggested_in_english_and_chinese(text, kind, expecte
     st.sampled_from(
         [
             *("%Y-%m-%d", "%Y/%m/%d 08:30", "%Y.%m.%d", "%Y年%m月%d日", "%Y%m%d", "%Y%m%dT101421", "%Y:%m:%d 23:59:59"),
+            *("%Y年%m月%d日星期一", "%Y-%m-%d 周一 08:30"),
             *("%Y-%m-%dT23:30:00-05:00", "%d %b %Y", "%B %d, %Y", "%d-%b-%y", "%a, %d %b %Y 10:00:00 GMT"),
         ]
     ),

@@ -157,6 +157,15 @@ def test_a_refused_upload_stores_nothing(project, admin, outsider):
     assert not project.tables.exists()
 
 
+def test_a_station_far_from_all_imagery_is_listed(project, photos, admin):
+    weather = "date,lon,lat,rain\n2024-07-15,125.5,44.5,3\n2024-07-15,128,44,0\n"
+    upload(admin, "file,date\na,2024-07-16\n", in_use=True)
+    assert causes(upload(admin, weather)) == {}  # no image has a place
+
+    upload(admin, "file,lon,lat\na,125,44\n", "b.csv", in_use=True)
+    assert causes(upload(admin, weather)) == {3: "No image lies within 100 km."}
+
+
 def test_zones_cut_the_chips_until_that_is_undone_or_they_are_removed(project, fields, admin):
     def cut_into():
         run_jobs()

@@ -8,7 +8,8 @@ from heapq import nsmallest
 import numpy as np
 import shapely
 
-from retrieval.context.joins import MOST_DAYS_APART
+from retrieval.context.ground import in_space
+from retrieval.context.joins import MOST_DAYS_APART, MOST_METRES_APART
 from retrieval.context.records import Record
 from retrieval.tables.matching import match_files
 from retrieval.tables.roles import FILES, OBSERVATIONS
@@ -50,11 +51,12 @@ def unmatched(project_id: int, kind: str, rows: Rows, archive_id: int | None = N
                 project_id, [(file.id, "", file.name) for file in lookup.known_files(project_id)]
             ).values()
         )
-        causes = dict((_of_days if kind == OBSERVATIONS else _of_polygons)(project_id, rows, said))
-        if kind != OBSERVATIONS:
-            causes.update(_of_names(project_id, rows, []))
-        elif len(set(rows.names)) > 1:  # A table's only station speaks for the whole project.
-            causes.update(_of_names(project_id, rows, said))
+        if kind == OBSERVATIONS:
+            causes = dict([*_of_days(project_id, rows, said), *_of_stations(project_id, rows, said)])
+            if len(set(rows.names)) > 1:  # A table's only station speaks for the whole project.
+                causes.update(_of_names(project_id, rows, said))
+        else:
+            causes = dict([*_of_polygons(project_id, rows, said), *_of_names(project_id, rows, [])])
 
     first = nsmallest(LISTED, causes)
     return Unmatched(
@@ -82,15 +84,26 @@ def _of_names(project_id: int, rows: Rows, said: list[Record]) -> Causes:
     yield from ((row, "No zone has this name.") for row, name in enumerate(rows.names) if name in unknown)
 
 
-def _of_polygons(project_id: int, rows: Rows, said: list[Record]) -> Causes:
+def _imagery(project_id: int, said: list[Record]) -> shapely.STRtree:
     boxes = Scene.objects.filter(project_id=project_id, west__isnull=False).values_list(
         "west", "south", "east", "north"
     )
     # The envelope of a photo's box, which has no size, is its point.
     scenes = np.asarray(shapely.envelope(shapely.multipoints(np.array(boxes, dtype=float).reshape(-1, 2, 2))))
-    imagery = shapely.STRtree(np.append(scenes, np.array([one.geometry for one in said])))
+    return shapely.STRtree(np.append(scenes, np.array([one.geometry for one in said])))
 
-    met = set(imagery.query(rows.geometries, "intersects")[0].tolist())
+
+def _of_stations(project_id: int, rows: Rows, said: list[Record]) -> Causes:
+    imagery, stations = _imagery(project_id, said), shapely.centroid(rows.geometries)
+    placed, nearest = imagery.query_nearest(stations, all_matches=False)
+    ends = in_space(shapely.get_coordinates(shapely.shortest_line(stations[placed], imagery.geometries[nearest])))
+
+    for row in placed[np.linalg.norm(ends[::2] - ends[1::2], axis=1) > MOST_METRES_APART].tolist():
+        yield row, f"No image lies within {MOST_METRES_APART // 1000} km."
+
+
+def _of_polygons(project_id: int, rows: Rows, said: list[Record]) -> Causes:
+    met = set(_imagery(project_id, said).query(rows.geometries, "intersects")[0].tolist())
     for row, polygon in enumerate(rows.geometries):
         if polygon is not None and row not in met:
             yield row, "No image lies here."

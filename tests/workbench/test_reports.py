@@ -102,6 +102,12 @@ def test_a_search_takes_its_year_from_the_imagery(project, archive, tmp_path):
     assert read_search(project.id, SENTENCE) == ("玉米 条斑病", meant)
 
 
+def test_a_search_takes_its_year_from_a_table_of_files(project, archive, admin):
+    name = project.archives.get().files.first().path
+    upload(admin, "tables", "files", {"a.csv": f"file,date\n{name},2019-07-02\n"}, in_use=True)
+    assert read_search(project.id, "rust in mid-July")[1].start == date(2019, 7, 11)
+
+
 def test_a_preview_stores_nothing(project, tmp_path, capsys):
     (tmp_path / "week.txt").write_text(ENGLISH, "utf-8")
     call_command("addreport", "survey", str(tmp_path / "week.txt"), "--preview")

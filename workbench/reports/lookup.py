@@ -10,7 +10,7 @@ from retrieval.context.conditions import Conditions
 from retrieval.context.records import Sighting
 from retrieval.reports import searches
 from workbench.catalog.models import File, Scene, VectorSet
-from workbench.reports.models import Mention
+from workbench.reports.models import Mention, edited
 from workbench.reports.reading import bring_up_to_date
 from workbench.tables import lookup as tables
 from workbench.thesaurus.lookup import reader_of
@@ -30,11 +30,12 @@ def sightings(project_id: int, text: str) -> list[Sighting]:
 
     seen = Mention.objects.filter(project_id=project_id, seen=True, dropped=False)
     keys = searches.things_sought(text, seen.order_by().values_list("key", flat=True).distinct(), reader_of(project_id))
-    mentions = seen.filter(key__in=keys[:MAX_THINGS]).select_related("sentence__report")
+    mentions = seen.filter(key__in=keys[:MAX_THINGS])
+    rows = mentions.values_list("sentence__report__name", "sentence__text", "read", "edits")
     return [
-        Sighting(mention.sentence.report.name, mention.sentence.text, Conditions.from_json(mention.conditions))
-        for mention in mentions
-        if mention.conditions
+        Sighting(report, sentence, Conditions.from_json(conditions))
+        for report, sentence, read, edits in rows
+        if (conditions := edited(read, edits))
     ]
 
 

@@ -6,6 +6,10 @@ from retrieval.reports.passages import Passage
 from workbench.projects.models import Project
 
 
+def edited(read: dict[str, Any], edits: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in {**read, **edits}.items() if value}
+
+
 class Report(models.Model):
     """Its sentences are kept, and its file is not."""
 
@@ -62,7 +66,7 @@ class Mention(models.Model):
 
     @property
     def conditions(self) -> dict[str, Any]:
-        return {name: value for name, value in {**self.read, **self.edits}.items() if value}
+        return edited(self.read, self.edits)
 
     @property
     def open_question(self) -> str:

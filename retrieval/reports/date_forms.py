@@ -66,6 +66,7 @@ def _after(words: str) -> str:
 PIECES = {
     "UNIT": UNIT,
     "LED_IN": _after("in on of from since to by until till and during through between throughout before after dated"),
+    "PEST": "(?:beetle|bug)s?",
     "SEEN": _after("seen found noted observed reported confirmed"),
     "LABELLED": "(?:(?<=date: )|(?<=日期:)|(?<=日期: )|(?<=[自从于]))",
     "MONTH": rf"(?P<month>{MONTH_NAME})(?:(?<![a-z][a-z][a-z][a-z][a-z])\.)?",
@@ -81,7 +82,7 @@ PIECES = {
     **{name.upper(): f"(?P<{name}>{'|'.join(words)})" for name, words in AGO.items()},
     "OF_YEAR": r"(?:,? ?(?:of )?{YEAR}(?!{UNIT})| ?['’](?P<short_year>\d\d)(?!\d)|,? (?:of )?{YEARS_AGO})?",
     "年": r"(?:(?P<year>(?:19|20)?\d\d|二[〇零○][〇零○一二三四五六七八九]{{2}}) ?年|{YEARS_AGO})",
-    "月": r"(?:(?P<month>1[0-2]|0?[1-9]|十[一二]?|[一二三四五六七八九元]) ?月|{MONTHS_AGO})份?",
+    "月": r"(?:(?P<month>1[0-2]|0?[1-9]|十[一二]?|[一二三四五六七八九元]) ?月|{MONTHS_AGO})(?![牙形亮])份?",
     "日": rf"(?P<day>\d\d?(?!\d)|{CHINESE})",
     "周几": r"(?P<weekday>[一二三四五六日天末]|[1-7](?![\d号月]))",
     "至": "[-~—–至到、]",
@@ -110,8 +111,8 @@ IN_ENGLISH = [
     r"(?:the )?{PART} (?:of|in) the month",
     r"(?:the )?{DAY} (?:of )?{MONTHS_AGO}",  # the 3rd of last month
     # May, March and the short names are also other words.
-    r"(?:{LED_IN}|{LABELLED}|(?!ma[yr])(?=[a-z]{{4}})|(?=[a-z.]+,? (?:19|20)\d\d)){MONTH}{OF_YEAR}",
-    r"(?-i:(?=Ma[yr]))(?P<month>may|march)(?![a-z]| (?:be|have|need|we|i|not)\b){OF_YEAR}",
+    r"(?:{LED_IN}|{LABELLED}|(?!ma[yr]|june {PEST})(?=[a-z]{{4}})|(?=[a-z.]+,? (?:19|20)\d\d)){MONTH}{OF_YEAR}",
+    r"(?-i:(?=Ma[yr]))(?P<month>may|march)(?![a-z]| (?:be|have|need|we|i|not|{PEST})\b){OF_YEAR}",
     r"(?<=day )(?:the )?(?P<day>\d\d?(?:st|nd|rd|th))",  # Tuesday the 9th
     _after("on since from between") + r"the (?P<day>\d\d?(?:st|nd|rd|th))(?! (?:row|leaf|day|week|visit|plot|field))",
     _after("in since during before after") + "{YEAR}(?!{UNIT})",
@@ -126,13 +127,15 @@ IN_CHINESE = [
     r"(?:{年} ?)?{月}(?P<day>\d\d?)(?![\d.]|{UNIT})(?=[^!-+\--~]|$)",  # 7月15
     r"(?P<year>(?:19|20)\d\d)年(?![代生])",
     r"(?<![第\d续]){日} ?日(?![内后前龄均])",  # 15日
-    rf"(?:^|(?<=[-–—~至到、,(自从于和在{BLANK}]))" r"{日}号(?![线井楼机门桥闸渠船台样泵仓点站沟塘池坝库路])",
+    rf"(?:^|(?<=[-–—~至到、,(自从于和在{BLANK}]))"
+    r"{日}号(?![线井楼机门桥闸渠船台样泵仓点站沟塘池坝库路跑馆厂码房院港])",
     r"(?:月(?=[初中底末])|(?=[上中下]+旬|[上下]半月)){PART}",  # 月底
-    r"(?:{WEEKS_AGO}的?(?:周|星期)?|(?<![下每一两])(?:周|星期|礼拜)){周几}(?![号周直些天片带圈])",  # 上周二
+    r"(?:{WEEKS_AGO}的?(?:周|星期)?|(?<![下每一两四])(?:周|星期|礼拜)){周几}(?![号周直些天片带圈])",  # 上周二
     r"(?:最近|(?<![附靠将接])近|过去的?|这(?=[两三几])) ?(?:{COUNT} ?个?|(?=半)){LENGTH}(?:以?来|内)?",  # 近十天
     r"{COUNT} ?个?{LENGTH}[以之]?(?P<ago>前)(?!后)",  # 三天前
 ]
-IN_EITHER = [r"(?:(?<!the )(?:{WEEKS_AGO}|{MONTHS_AGO})|{DAYS_AGO}|{YEARS_AGO})(?![a-z])"]  # last week, 昨天
+# last week, 昨天. "Last year's stubble" is seen in this one.
+IN_EITHER = [r"(?:(?<!the )(?:{WEEKS_AGO}|{MONTHS_AGO}(?![牙形亮]))|{DAYS_AGO}|{YEARS_AGO}(?!['’]s))(?![a-z])"]
 # These are dates only as one end of a range: the 3 of "3 to 5 July", the 5 of 5至6月.
 ENDS_OF_RANGES = [
     r"{PAIR}",

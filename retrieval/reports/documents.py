@@ -2,14 +2,15 @@
 
 import io
 import re
+import unicodedata
 from collections.abc import Iterator
-from datetime import date, timedelta
 from itertools import islice
 
 from retrieval.errors import InputError
 from retrieval.reports.passages import DATE_LABEL, Block, Passage, passages_of, rows_of, unwrapped
 from retrieval.tables import read_cells
 from retrieval.tables.cells import Cell, as_text
+from retrieval.tables.dates import read_counted
 from retrieval.tables.decoding import decode
 from retrieval.tables.formats import suffix_of
 from retrieval.tables.zips import opened_zip
@@ -19,9 +20,18 @@ MAX_MARKUP_BYTES = 32 * 2**20
 MAX_TEXT_BYTES = 2 * 2**20
 MAX_PAGES = 500
 MAX_SENTENCES = 10_000
-EXCEL_EPOCH = date(1899, 12, 30)  # a spreadsheet that has lost its formats counts days from it
 TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".jsonl", ".parquet")
 TOO_LONG = f"A report holds at most {MAX_SENTENCES:,} sentences or rows, and 2 MB of text. Split it."
+# The library skips the text of tracked insertions, form fields and tagged dates. A table of contents stays out.
+WRAPPERS = ".//w:ins | .//w:moveTo | .//w:smartTag | .//w:fldSimple | .//w:sdtContent | .//w:sdt[not(*/w:docPartObj)]"
+# A PDF's font often gives a radical for the character that looks the same. Unicode normalises all but these.
+RADICALS = str.maketrans(
+    "⻉⻓⻋⻮⻜⻛⻣⻤⻁⻩⻅⻆⻰⻧⻢⻨⻔⺠⻦⻬⻘⻝⻙⻚⻥⻄⻗⻳⼾",
+    "贝长车齿飞风骨鬼虎黄见角龙卤马麦门民鸟齐青食韦页鱼西雨龟户",
+)
+GLYPHS = re.compile("[\u2e80-\u2fdf\ufb00-\ufb06]+")  # radicals and ligatures
+NUMBERED = r"(?:[-–—] ?)?(?:page |第 ?)?\d{1,3}(?: ?页)?(?:(?: of | / |[ ,，/]{0,3}共 ?)\d{1,3}(?: ?页)?)?(?: ?[-–—])?"
+PAGE_NUMBER = re.compile(rf"\A{NUMBERED}\n|\n{NUMBERED}\Z", re.IGNORECASE)
 
 
 def read_document(data: bytes, name: str) -> list[Passage]:
@@ -97,6 +107,10 @@ def _word(data: bytes) -> Iterator[Block]:
 
     try:
         document = docx.Document(io.BytesIO(data))
+        for wrapper in document.element.body.xpath(WRAPPERS):
+            for child in list(wrapper):
+                wrapper.addprevious(child)
+
         levels = {style.style_id: _level(style.name or "") for style in document.styles}
         for part in document.iter_inner_content():
             if isinstance(part, Table):
@@ -126,7 +140,11 @@ def _pdf(data: bytes) -> Iterator[Block]:
     if texts is None:
         raise InputError(f"A report has at most {MAX_PAGES} pages. Split it.")
     _check_length(sum(map(len, texts)))
-    return unwrapped("\n".join(text.strip() for text in texts))
+    return unwrapped("\n".join(PAGE_NUMBER.sub("", _as_typed(text).strip()) for text in texts))
+
+
+def _as_typed(text: str) -> str:
+    return GLYPHS.sub(lambda glyphs: unicodedata.normalize("NFKC", glyphs[0].translate(RADICALS)), text)
 
 
 def _table(data: bytes, name: str) -> Iterator[Block]:
@@ -142,8 +160,8 @@ def _table(data: bytes, name: str) -> Iterator[Block]:
 
 def _cell(column: str, cell: Cell) -> str:
     text = as_text(cell)
-    if re.fullmatch(r"[3-6]\d{4}(?:\.\d+)?", text) and re.search(DATE_LABEL, column, re.IGNORECASE):
-        return str(EXCEL_EPOCH + timedelta(float(text)))
+    if (day := read_counted(text)) and re.search(DATE_LABEL, column, re.IGNORECASE):
+        return str(day)
     return "" if re.fullmatch(r"#[A-Z/0]+[!?]|#N/A", text) else text
 
 

@@ -16,7 +16,7 @@ WEATHER = (
     ("wind speed", "wind", "风速"),
     ("cloud cover", "cloud", "云量"),
 )
-UNIT = r"(?: ?(?:%|percent|° ?[cf]?|degrees?(?: c\b)?|c\b|mm|cm|m/s|km/h|摄氏度|度|毫米|厘米))?"
+UNIT = r"(?: ?(?:%|percent|° ?[cf]?|degrees?(?: c\b)?|c\b|mm|cm|m/s|km/h|(?:k?m|ha)\b|摄氏度|度|[毫厘]?米|亩|公顷))?"
 LOW, HIGH = (rf"(?P<{end}>-?\d{{1,12}}(?:\.\d+)?){UNIT}" for end in ("low", "high"))
 LINK = (
     r"(?:[ :]|\b(?:levels?|of|was|were|is|are|ha[sd]|been|(?:stay|remain)(?:s|ed|ing)?|rose|fell|dropped|at|well|"

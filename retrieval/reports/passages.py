@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from retrieval.phrases import has_chinese
+from retrieval.reports.dates import find_dates
+from retrieval.reports.periods import Clock
 from retrieval.reports.tagging import KNOWN
 from retrieval.reports.words import Part
 from retrieval.tables.cells import tidy
@@ -78,7 +80,7 @@ def rows_of(header: Sequence[str], rows: Sequence[Sequence[str]]) -> Iterator[Bl
     """Each row as a sentence. A form, whose labels stand beside their values, gives lines instead."""
     pairs = [list(zip(row[::2], row[1::2], strict=False)) for row in (header, *rows)]
     is_form = any(
-        re.fullmatch(rf"(?:{DATE_LABEL})[:：]?", label, re.IGNORECASE) and re.search(r"\d", value)
+        re.fullmatch(rf"(?:{DATE_LABEL})[:：]?", label, re.IGNORECASE) and _is_a_date(value)
         for row in pairs
         for label, value in row
     )
@@ -90,6 +92,12 @@ def rows_of(header: Sequence[str], rows: Sequence[Sequence[str]]) -> Iterator[Bl
         for row in rows:
             cells = zip(header, (MARKS.get(cell.lower(), cell) for cell in row), strict=False)
             yield Block("; ".join(f"{column}: {cell}" for column, cell in cells if cell), is_row=True)
+
+
+def _is_a_date(cell: str) -> bool:
+    """A header such as "Rust (0-5)" is none."""
+    text = unicodedata.normalize("NFKC", cell)
+    return bool(re.search(r"\d", text)) and any(find_dates(f"date: {text[:MAX_SENTENCE]}", Clock()))
 
 
 def _sentences(text: str) -> Iterator[str]:

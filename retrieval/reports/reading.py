@@ -13,6 +13,11 @@ from retrieval.reports.sentences import Mention, Reader, Reading, Setting
 
 UNMARKED = 100  # the level of a line that only looks like a heading
 LONGEST_HEADING = 60
+ADVICE = re.compile(
+    r"(?:(?:recommend(?:ed|ations?)|advice|actions?|next steps|to do|outlook|forecast|management|control|and|&) ?)+:?|"
+    r"(?:发生趋势|趋势|预测|预报|[防管][治控理]|应对|下一?步|工作|技术|建议|措施|意见|对策|[与及和])+:?",
+    re.IGNORECASE,
+)
 
 
 @dataclass
@@ -21,6 +26,7 @@ class _Section:
     setting: Setting
     topics: tuple[str, ...] = ()  # under the heading "Rust", "none found" is about rust
     mood: Mood | None = None  # under the heading "Not found", a list of things is absent
+    is_advice: bool = False  # under "Recommendations", a thing is seen only where a sentence says so
 
 
 def read_report(passages: Sequence[Passage], reader: Reader, clock: Clock) -> Iterator[Reading]:
@@ -76,6 +82,7 @@ def _open(sections: list[_Section], reading: Reading, level: int, clock: Clock) 
         return
 
     new = _Section(level or UNMARKED, setting, tuple(reading.things(seen=True)), reading.mood)
+    new.is_advice = bool(ADVICE.fullmatch(reading.text))
     for place, section in enumerate(sections):
         if section.level >= level if level else section.level == UNMARKED and _takes_over(new, section, reading):
             del sections[place:]
@@ -98,7 +105,9 @@ def _takes_over(new: _Section, old: _Section, reading: Reading) -> bool:
 def _in_context(reading: Reading, previous: Reading | None, sections: list[_Section], dated: Setting) -> Reading:
     section, outer = sections[-1], _setting_of(sections).within(dated)
     mentions = reading.mentions
-    if not mentions and reading.mood in (Mood.SEEN, Mood.ABSENT):  # "It was also seen in the north."
+    if any(one.is_advice for one in sections) and not reading.says_seen:
+        mentions = ()
+    elif not mentions and reading.mood in (Mood.SEEN, Mood.ABSENT):  # "It was also seen in the north."
         topics = (previous and previous.things(seen=True)) or section.topics
         is_seen = reading.mood is Mood.SEEN
         if is_seen or reading.spans or not previous:

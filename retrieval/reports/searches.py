@@ -14,9 +14,10 @@ from retrieval.reports.words import Part
 
 LEFT_OVER = re.compile(
     rf"(?:(?:\b(?:in|on|at|from|of|for|during|since|after|before|between|with|when|and|the|over|near|across)\b|"
-    rf"[在于从自的和及,、(]) ?)*{BLANK}+(?: ?(?:期间|[的内里时,、:)]))*",
+    rf"[在于从自的和及,、(]) ?)*{BLANK}+(?:['’]s)?(?: ?(?:期间|[的内里时,、:)]))*",
     re.IGNORECASE,
 )
+DENIAL = re.compile(r"(?:\b(?:no[nt]?|without|except|other than)[ -](?:any |an? |the )?|没有|不是|除了?|[无非])$", re.I)
 
 
 def read_search(text: str, reader: Reader, today: date, imaged: Callable[[], Sequence[date]]) -> tuple[str, Conditions]:
@@ -27,8 +28,16 @@ def read_search(text: str, reader: Reader, today: date, imaged: Callable[[], Seq
 
     # What could not be read stays in the text.
     reading = replace(reading, spans=tuple(span for span in reading.spans if _is_understood(span)))
-    conditions = reading.setting.conditions
+    conditions = _without_denied(reading, reader)
     return (_sought(reading, reader) if reading.spans else "") or text, conditions
+
+
+def _without_denied(reading: Reading, reader: Reader) -> Conditions:
+    """A search for "fields without wheat" must not prefer wheat."""
+    text, conditions = reading.text, reading.setting.conditions
+    if denied := [word for word in reader.attributes.find(text) if DENIAL.search(text, 0, word.start)]:
+        return replace(conditions, attributes=reader.read(blanked(text, denied), Clock()).setting.conditions.attributes)
+    return conditions
 
 
 def _is_understood(span: Found[object]) -> bool:

@@ -19,7 +19,7 @@ from retrieval.reports.words import STATES, Part
 from retrieval.reports.zones import Zones
 from retrieval.thesaurus import Entry, Thesaurus
 
-EDITION = 1  # raised when the rules change, so that stored reports are read again
+EDITION = 2  # raised when the rules change, so that stored reports are read again
 NAMEABLE = (None, Part.CROP, Part.THING, Part.ROUTINE)  # a column's "yes" or "high" would match half of all sentences
 
 
@@ -67,6 +67,7 @@ class Reading:
     spans: tuple[Found[Any], ...] = ()  # of the dates, zones and bounds in the text
     mood: Mood | None = None  # of a sentence that names nothing: "None found", "Watch for:"
     has_verb: bool = False
+    says_seen: bool = False  # in so many words, of a thing that it names
 
     def things(self, *, seen: bool) -> list[str]:
         return list(dict.fromkeys(mention.thing for mention in self.mentions if mention.seen == seen))
@@ -85,7 +86,7 @@ class Reader:
             for word, value in _with_synonyms(filter(_is_nameable, usual), thesaurus):
                 # Of two columns with one value, the first has it. Both at once would ask too much.
                 values.setdefault(key_of(word), {column: []}).get(column, []).append(value)
-        self._attributes = Phrases(values.items())
+        self.attributes = Phrases(values.items())
         self.tagger = Tagger(values, thesaurus)
 
     def fingerprint_on(self, texts: Iterable[str]) -> str:
@@ -107,14 +108,15 @@ class Reader:
         spans: list[Found[Any]] = list(self._zones.find(text))
         spans += self._measures.find(blanked(text, spans))
         spans += find_dates(blanked(text, spans), clock)
-        facts = sorted([*spans, *self._attributes.find(blanked(text, spans))], key=lambda fact: fact.start)
+        facts = sorted([*spans, *self.attributes.find(blanked(text, spans))], key=lambda fact: fact.start)
 
         clauses = clauses_of(self.tagger.tag(text, spans), text)
         mentions = tuple({repr(mention): mention for mention in _mentions(clauses, facts)}.values())
         dated = next((mention.setting for mention in mentions if mention.seen), Setting())
         setting = dated.date_only.within(_setting(facts))
         has_verb = any(clause.has(*VERBS) for clause in clauses)
-        return Reading(text, setting, mentions, tuple(spans), mood_of_the_unnamed(clauses), has_verb)
+        says_seen = any(clause.things and clause.has(Part.SEEING) for clause in clauses)
+        return Reading(text, setting, mentions, tuple(spans), mood_of_the_unnamed(clauses), has_verb, says_seen)
 
 
 def _digest(*known: object) -> str:

@@ -12,6 +12,7 @@ Word = Found[Part]
 
 MARKS = {",": Part.COMMA, ";": Part.BUT, "、": Part.AND, "&": Part.AND, "/": Part.OR, ":": Part.FILLER}
 PIECE = re.compile(rf"{WORD.pattern}|[^\w\s\-‐‑'’]|(?<= )-(?= )", re.IGNORECASE)
+EXCEPT = re.compile("除[^,;。]{1,20}?(外)(?![来围侧])")  # in 除锈病外未见病害, the denial starts after 外
 KNOWN = Phrases(PARTS.items())
 
 
@@ -32,11 +33,16 @@ class Tagger:
     def tag(self, text: str, conditions: Sequence[Found[object]]) -> list[Word]:
         text = blanked(text, conditions)
         words = [*self._known.find(text), *(Found(start, end, Part.CONDITION) for start, end, _ in conditions)]
+        words += [Found(*said.span(1), Part.BUT) for said in EXCEPT.finditer(text) if _is_free(said.start(1), words)]
         return sorted([*words, *_others(blanked(text, words))], key=lambda word: word.start)
 
 
 def names_a_thing(phrase: str) -> bool:
     return any(found.meaning is Part.THING for found in KNOWN.find(phrase))
+
+
+def _is_free(place: int, words: Iterable[Word]) -> bool:
+    return not any(word.start <= place < word.end for word in words)
 
 
 def _others(text: str) -> Iterator[Word]:

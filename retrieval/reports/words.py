@@ -97,7 +97,7 @@ ENGLISH = {
         watch_for look_for looked_for looking_for look_out_for check check_for checked_for scout_for scouted_for
         scouting_for inspected_for searched_for surveyed_for tested_for monitor monitoring prevent preventing avoid
         against recommend advise please in_case favour favor favourable favorable conducive resistant_to susceptible_to
-        for looked_like mistaken_for protect protected worried_about concerned_about plan_to to_control
+        for looked_like mistaken_for protect protected worried_about concerned_about plan_to to_control treat
         """,
     Part.FEARED: """
         risk likely unlikely expected predicted resistant resistance tolerant prevention warning control forecast
@@ -132,12 +132,12 @@ CHINESE = {
         病 虫 螟 蚜 蛾 虱 螨 蝽 蝗 斑 蚜虫 蝗虫 粘虫 黏虫 玉米螟 棉铃虫 稻飞虱 稻瘟病 稻曲病 稻纵卷叶螟 草地贪夜蛾
         红蜘蛛 蓟马 地老虎 蛴螬 蝼蛄 叶蝉 跳甲 蜗牛 福寿螺 大斑病 小斑病 叶斑病 叶锈病 条斑病 条锈病 叶枯病 白叶枯病
         根腐病 茎腐病 早疫病 晚疫病 花叶病 病毒病 黑穗病 穗腐病 地下害虫 食心虫 卷叶螟 二化螟 三化螟 全蚀病 小叶病
-        丛枝病 曲叶病 卷叶病 倒伏 积水 内涝 洪涝 洪水 涝害 涝灾 渍害 渍涝 水淹 淹水 被淹 受淹 干旱 旱情 旱灾 受旱 冻害
+        丛枝病 曲叶病 卷叶病 倒伏 积水 内涝 洪涝 洪水 涝害 涝灾 渍害 渍涝 水淹 淹水 被淹 受淹 受涝 干旱 旱情 旱灾 受旱
         冷害 霜冻 雹灾 雹害 风灾 药害 肥害 鼠害 草害 热害 杂草 黄化 发黄 发红 黄叶 黄苗 压塌 倒塌 冲毁 淹没 雹伤 枯黄
         枯萎 枯死 萎蔫 卷叶 早衰 矮化 死苗 缺苗 缺苗断垄 烂根 霉变 缺氮 缺磷 缺钾 缺锌 缺肥 缺水 缺素 盐碱化 盐渍化 板结
         侵蚀 水土流失 冲沟 滑坡 泥石流 塌方 塌陷 撂荒 火点 火灾 山火 秸秆焚烧 焚烧 过火 砍伐 毁林 违建 违章建筑 违法建筑
         采砂 采矿 蓝藻 水华 溢油 垃圾 冰雹 雪灾 垮塌 水毁 决口 溃堤 漫堤 淤积 野猪 毁田 开垦 挖塘 光伏板 畸形 腐烂 落叶
-        落果 焦枯 白穗 空秆 贪青
+        落果 焦枯 白穗 空秆 贪青 冻害
         """,
     Part.SIGN: "病害 虫害 病虫 病虫害 害虫 灾害 病斑 斑点 斑块 条纹 幼虫 成虫 虫卵",
     Part.CROP: """
@@ -159,14 +159,14 @@ CHINESE = {
         是 为 呈 达 达到 导致 造成 引起 引发 受 受到 蔓延 扩散 扩展 加重 减轻 危害 为害 发病 染病 感病 巡查 巡田 巡视
         调查 踏查 查看 复查 检查 普查 反映 上报 显示 进行 开展 完成 开始 持续 继续 进入 伴 伴有 表现 流行 不仅 不但
         未扩散 未蔓延 没有扩散 未见扩散 未加重 未见好转 没有好转 未防治 未喷药 未施药 未打药 未及时 未退 未消退 未排
-        未缓解 未得到 不严重 不重 不断 无法 不到 不足 不良 不齐
+        未缓解 未得到 不排除 不严重 不重 不断 无法 不到 不足 不良 不齐
         """,
     Part.NOT: "未 没 没有 无 否 并非 不是 不再 排除 阴性 不存在 不曾 看不出 不见 看不到 查不到 找不到",
     Part.WITHOUT: "而非",
     Part.GONE: "消失 已消退 已退 已排干 已排除 绝迹 根除",
     Part.MAYBE: """
         预计 预测 预报 可能 或将 将 如果 若 如 一旦 是否 有无 有没有 防 防止 预防 防范 防治 防控 谨防 严防 以防 避免
-        警惕 注意 关注 建议 需 需要 应 请 易 容易 有利于 利于 抗 排查 监测 针对 担心
+        警惕 注意 关注 建议 需 需要 应 请 易 容易 有利于 利于 抗 排查 监测 针对 担心 加强 做好
         """,
     Part.FEARED: "风险 预警 隐患 可能性 抗性",
     Part.AMOUNT: """

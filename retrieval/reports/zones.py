@@ -24,8 +24,13 @@ KINDS = (
 SHORT_KINDS = {"fld": "field", "blk": "block"}
 COMPASS = {
     **{"东北": "ne", "西北": "nw", "东南": "se", "西南": "sw", "东": "e", "西": "w", "南": "s", "北": "n"},
-    **{"north": "n", "south": "s", "east": "e", "west": "w", "central": "mid", "centre": "mid", "center": "mid"},
-    **{"中部": "mid", "中心": "mid"},
+    **{
+        "north": "n",
+        "south": "s",
+        "east": "e",
+        "west": "w",
+    },
+    **dict.fromkeys(("central", "centre", "center", "中部", "中心"), "centre"),
 }
 TOKEN = re.compile(
     rf"(?P<number>(?:no\.? ?|number |# ?|第)?(?P<value>\d{{1,18}}|{CARDINAL}|{CHINESE})(?P<mark> ?号|#)?)"
@@ -56,6 +61,7 @@ A_DIRECTION = re.compile(
     r"[角侧风方边面端头向]",
     re.IGNORECASE,
 )
+ARTICLE = re.compile(r"a |^A [a-z]")  # "a field of maize" is not Field A
 MAX_RUN = 200  # of numbered zones, as in "fields 3 to 9"
 MISSPELT = 0.87  # one slip in eight letters
 
@@ -144,11 +150,12 @@ class Zones:
         if label.whole_name and key == label.key:
             return self._names[label.whole_name][0]
 
-        by_kind = self._labels.get(key, {})
+        by_kind, said = self._labels.get(key, {}), text[label.start : label.end]
+        if kind and kind.start > label.start and ARTICLE.match(text, label.start):
+            return None
         if kind and kind.key in by_kind:
             return by_kind[kind.key]
 
-        said = text[label.start : label.end]
         if not (self._may_be_swapped(kind, key, text) and said != "a" if kind else _stands_alone(label, by_kind, text)):
             return None
         zones = set(_likest(by_kind, kind.key if kind else said))
@@ -211,6 +218,10 @@ def _stands_alone(label: _Label, by_kind: dict[str, str], text: str) -> bool:
     is_compass = label.key.rstrip("_") in COMPASS.values()
     if is_compass and re.search(r"(?:[块区田地村场的株]|\d )$", before):
         return False  # a part of the place just named
+    if label.key == "centre" and has_chinese(said):  # 市中心, 中部叶片
+        return before.endswith("在")
+    if said.islower() and re.search(r"\ban? $", before, re.IGNORECASE):  # "a pond" is any pond
+        return False
     if has_chinese(said) or any(letter.isdigit() for letter in said):
         return True
     if re.search(r"\b(?:in|at|across) (?:the )?$", before, re.IGNORECASE) and (is_compass or said[0].isupper()):

@@ -4,6 +4,8 @@ from datetime import date
 
 import docx
 import pytest
+from docx.oxml import OxmlElement
+from pypdf import PdfWriter
 
 from retrieval.errors import InputError
 from retrieval.reports.dating import clock_of
@@ -77,7 +79,6 @@ def word_file():
 
 
 def pdf_file(text):
-    from pypdf import PdfWriter
     from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
     def names(**entries):
@@ -97,6 +98,39 @@ def pdf_file(text):
 def test_every_format_gives_the_same_reading():
     files = {"a.md": MARKDOWN, "a.txt": PLAIN.encode("utf-16"), "a.docx": word_file(), "a.pdf": pdf_file(PLAIN)}
     assert {name: read(data, name) for name, data in files.items()} == dict.fromkeys(files, MEANT)
+
+
+def test_a_pdf_is_read_as_it_looks(monkeypatch):
+    pages = iter(
+        [
+            "2024年7⽉25⽇\n⻄南⽚区⼩⻨发⻩。\n经技术⼈员逐块仔细调查，东北⽚区⽬前暂时还没有发现\n第 1 ⻚",
+            "锈病。\n- 2 -",
+        ]
+    )
+    monkeypatch.setattr("pypdf.PageObject.extract_text", lambda page: next(pages))
+    writer, out = PdfWriter(), io.BytesIO()
+    writer.add_blank_page(595, 842)
+    writer.add_blank_page()
+    writer.write(out)
+    assert read(out.getvalue(), "a.pdf") == ["+发黄 2024-07-25 西南片区 小麦", "-锈病 2024-07-25 东北片区"]
+
+
+@pytest.mark.parametrize("tags", [["w:ins"], ["w:smartTag"], ["w:sdtContent", "w:sdt"]])
+def test_words_that_word_has_wrapped_are_read(tags):
+    document, out = docx.Document(), io.BytesIO()
+    paragraph = document.add_paragraph("On 2024-07-12 we found ")
+    inner = paragraph.add_run("no ").element
+    paragraph.add_run("rust.")
+    for wrapper in map(OxmlElement, tags):
+        inner.addprevious(wrapper)
+        wrapper.append(inner)
+        inner = wrapper
+    document.save(out)
+    assert read(out.getvalue(), "a.docx") == ["-rust 2024-07-12"]
+
+
+def test_a_header_with_a_figure_in_it_does_not_make_a_form():
+    assert read("date,Field 3\n2024-07-03,rust\n", "a.csv") == ["+rust 2024-07-03 Field 3"]
 
 
 def test_a_chinese_table_has_an_observation_in_each_row():
@@ -126,6 +160,12 @@ def test_marks_in_a_column_for_a_thing_are_not_sightings():
         ("Field 3\nRust was seen.\nField 9\nSmut was seen.", ["+rust @ Field 3", "+smut @"]),
         ("Crop: maize\nSown: 2 May\nObservations\nRust was seen.", ["+rust @ maize"]),
         ("Not found:\n- rust\n- smut\nWatch for:\n- aphids\nFound:\n- slugs", ["-rust @", "-smut @", "+slugs @"]),
+        (
+            "Recommendations\nRemove the weeds.\nWe saw rust, so spray.\nField 3\nSmut is heavy.",
+            ["+rust @", "+smut @ Field 3"],
+        ),
+        ("一、东北片区\n发现蚜虫。\n二、防治建议\n1. 大斑病：喷雾防治。\n2. 清除杂草。", ["+蚜虫 @ 东北片区"]),
+        ("东北片区除条斑病外未发现锈病。", ["+条斑病 @ 东北片区", "-锈病 @ 东北片区"]),
         ("Rust:\nNone found.\nSmut:\nFound in Field 3.", ["-rust @", "+smut @ Field 3"]),
         ("一、东北片区\n玉米有锈病。\n二、其他\n发现蚜虫。", ["+锈病 @ 东北片区 maize", "+蚜虫 @"]),
     ],

@@ -133,6 +133,16 @@ def test_attributes_and_bounds_meet_the_columns_in_either_language():
         "ＡＢ  runway 09/27",
         "东北方向的两条跑道",
         "plot 99",
+        "a block of flats",
+        "A block of flats",
+        "a riverside path",
+        "June beetles",
+        "last year's stubble",
+        "fields without maize",
+        "没有小麦的地块",
+        "操场四周三面环水",
+        "山上月牙泉",
+        "1号跑道",
     ],
 )
 def test_an_ordinary_search_comes_back_as_it_was(text):
@@ -142,6 +152,13 @@ def test_an_ordinary_search_comes_back_as_it_was(text):
 def test_a_search_keeps_the_words_that_say_what_to_look_for():
     assert read_search("Rust was seen on maize in Field 3 in mid-July", READER, THURSDAY, list)[0] == "Rust on maize"
     assert read_search("fields without rust since May", READER, THURSDAY, list)[0] == "fields without rust"
+
+
+def test_a_central_zone_is_not_the_middle_of_a_month_or_of_a_town():
+    reader = Reader(Vocabulary(("Central Zone",)), Thesaurus())
+    meant = Conditions(date(2024, 7, 11), date(2024, 7, 20), ("Central Zone",))
+    assert read_search("rust in the central zone in mid-July", reader, THURSDAY, list) == ("rust", meant)
+    assert read_search("市中心的广场", reader, THURSDAY, list) == ("市中心的广场", Conditions())
 
 
 def test_a_search_for_a_kind_is_for_its_varieties_and_not_the_other_way():

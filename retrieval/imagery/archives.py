@@ -24,7 +24,7 @@ from retrieval.errors import InputError
 from retrieval.imagery.addresses import is_address, shown
 from retrieval.imagery.products import defining_files, group_band_files, is_metadata
 from retrieval.imagery.sentinel import product_folder, without_by_products
-from retrieval.imagery.world_files import is_side_file, side_files
+from retrieval.imagery.world_files import NO_PRJ, is_side_file, side_files, world_file
 
 READABLE_SUFFIXES = frozenset({".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".tif", ".tiff", ".jp2"})
 # Listed as skipped, so that nobody takes them for ingested. Any other file is not imagery, and is passed over.
@@ -306,9 +306,14 @@ def _scenes_of_a_folder(files: dict[str, Entry]) -> Iterator[Entry]:
 
     in_products = {part for parts in products.values() for part in parts}
     for path in paths:
-        if not (path in in_products or is_metadata(path) or is_side_file(path)):
-            placing = side_files(path, beside) if beside and not files[path].problem else []
-            yield joined(path, [path, *placing]) if placing else files[path]
+        if path in in_products or is_metadata(path) or is_side_file(path):
+            continue
+
+        world = world_file(path, beside) if beside and not files[path].problem else None
+        placing = side_files(path, beside) if world else []
+        yield joined(path, [path, *placing]) if placing else files[path]
+        if world and not placing:
+            yield Entry(world, problem=NO_PRJ, parts=(path,))
 
 
 def _digest(opened: AbstractContextManager[Any]) -> str:

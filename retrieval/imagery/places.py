@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass
-from math import hypot, isfinite, radians
+from math import hypot, radians
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from retrieval.imagery.tiling import Window
 
 EARTH_RADIUS = 6_371_000
 POINTS_ON_AN_EDGE = 32
+MOST_DEGREES = (365, 95)  # A grid may count east to 360, and have the middles of its outer pixels on the poles.
 
 
 def is_on_earth(geometry: BaseGeometry) -> bool:
@@ -81,4 +82,6 @@ class Grid:
             longitudes, latitudes = warp.transform(self.crs, "EPSG:4326", xs, ys)
         except CPLE_BaseError:
             return []
-        return list(zip(longitudes, latitudes, strict=True)) if all(map(isfinite, longitudes + latitudes)) else []
+        # Metres that a file calls degrees come through unchanged.
+        points = list(zip(longitudes, latitudes, strict=True))
+        return points if (np.abs(points) <= MOST_DEGREES).all() else []

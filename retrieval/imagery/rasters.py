@@ -57,7 +57,7 @@ class Raster:
         self.source = bands[product.true_colour[0] if product else "1"].source
         self.dataset = self.source.dataset
         self.width, self.height = self.dataset.width, self.dataset.height
-        self.grid = Grid(self.dataset.crs, self.dataset.transform) if self.dataset.crs else None
+        self.grid = _grid(self.dataset)
         self.palette = _palette(self.dataset)
         self._lock = threading.Lock()
 
@@ -86,7 +86,7 @@ class Raster:
     def is_photo(self) -> bool:
         """A plain TIFF with no place, which is read as JPEGs are: whole, and turned upright."""
         is_plain = self.is_8_bit and self.dataset.count <= 4 and self.dataset.driver == "GTiff"
-        return is_plain and not (self.product or self.grid or is_address(self.source.path))
+        return is_plain and not (self.product or self.grid or self.dataset.crs or is_address(self.source.path))
 
     @property
     def taken(self) -> datetime | None:
@@ -190,7 +190,7 @@ def open_raster(files: Files, path: str, parts: Sequence[str] = (), description:
     """`parts` are the files of a product, where `path` is only its name, or an image and its world file."""
     try:
         raster = _described(files, description) if description else _found(files, path, parts)
-        if (placing := list(filter(is_side_file, parts))) and (not raster.grid or raster.grid.transform.is_identity):
+        if (placing := list(filter(is_side_file, parts))) and not raster.grid:
             raster.grid = read_grid(placing, [files.read(file) for file in placing])
     except InputError:
         raise
@@ -205,6 +205,18 @@ def is_one_scene(files: Files, parts: Sequence[str]) -> bool:
         return _are_bands([Source(files, part).dataset for part in defining_files(parts)])
     except Exception:  # The ingest will name the cause.
         return True
+
+
+def has_own_place(files: Files, path: str) -> bool:
+    try:
+        return suffix_of(path) in DRIVERS and bool(_grid(Source(files, path).dataset))
+    except Exception:  # The ingest will name the cause.
+        return False
+
+
+def _grid(dataset: Any) -> Grid | None:
+    """For a file that names a projection and no position, GDAL gives the identity."""
+    return Grid(dataset.crs, dataset.transform) if dataset.crs and not dataset.transform.is_identity else None
 
 
 def _are_bands(datasets: Sequence[Any]) -> bool:

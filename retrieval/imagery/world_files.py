@@ -20,15 +20,20 @@ WORLD_SUFFIXES = {
 }
 SIDE_SUFFIXES = frozenset({".prj"}.union(*WORLD_SUFFIXES.values()))
 MAX_SIDE_FILE_BYTES = 100_000
+NO_PRJ = "A world file places its image only with a .prj of the same name. Add one, or save the image as a GeoTIFF."
 # The ways in which a projection can name a file for PROJ to open. Web Mercator names the empty grid.
 NAMES_A_FILE = re.compile(r"PARAMETERFILE|GEOIDMODEL|_GRIDS|PROJ-based|(?:grids|init|file|model)\s*=(?!@null )", re.I)
 
 
 def side_files(image: str, by_lower_case: Mapping[str, str]) -> list[str]:
     """The image's world file and .prj, if it has both. One alone does not say where it is."""
+    world, projection = world_file(image, by_lower_case), by_lower_case.get(f"{splitext(image.lower())[0]}.prj")
+    return [world, projection] if world and projection else []
+
+
+def world_file(image: str, by_lower_case: Mapping[str, str]) -> str | None:
     stem, suffix = splitext(image.lower())
-    world = next((stem + ending for ending in WORLD_SUFFIXES.get(suffix, ()) if stem + ending in by_lower_case), None)
-    return [by_lower_case[world], by_lower_case[f"{stem}.prj"]] if world and f"{stem}.prj" in by_lower_case else []
+    return next(filter(None, (by_lower_case.get(stem + ending) for ending in WORLD_SUFFIXES.get(suffix, ()))), None)
 
 
 def is_side_file(path: str) -> bool:

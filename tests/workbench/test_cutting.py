@@ -4,11 +4,12 @@ import io
 
 import numpy as np
 import pytest
+import rasterio
 from django.core.management import call_command
 from PIL import Image
 
 from tests.product_samples import place_by_world_file, write_safe
-from tests.samples import noise, terrain, write_raster
+from tests.samples import noise, terrain, write_images, write_raster
 from tests.workbench.conftest import ingest
 from tests.workbench.test_rasters import live, put
 from workbench.catalog.archives import skipped_files
@@ -55,6 +56,32 @@ def test_a_mended_world_file_moves_the_same_item_and_tells_the_caches(project, a
     assert after["footprint"]["coordinates"][0][0][0] == project.scenes.get().west == pytest.approx(9)
 
 
+def test_a_world_file_that_lacks_its_prj_is_named_unless_its_image_has_a_place(project, admin, tmp_path):
+    folder = write_raster(tmp_path / "maps/placed.tif", terrain(1, 24, 24)).parent
+    write_images(folder, ["a.jpg", "b.tif"])
+    for name, suffix in {"placed.tif": ".tfw", "a.jpg": ".jgw", "b.tif": ".tfw"}.items():
+        place_by_world_file(folder / name, suffix)
+        (folder / name).with_suffix(".prj").unlink()
+    ingest(project, folder)
+    assert sorted(live(admin)) == ["a.jpg", "b.tif", "placed.tif"]
+    assert {file.path: ".prj" in file.problem for file in skipped_files(project)} == {"a.jgw": True, "b.tfw": True}
+
+    place_by_world_file(folder / "a.jpg", ".jgw")
+    ingest(project, folder)
+    assert live(admin)["a.jpg"]["footprint"] and skipped_files(project).get().path == "b.tfw"
+
+
+def test_a_scene_that_cannot_be_where_it_says_has_no_place(project, admin, tmp_path):
+    folder = write_raster(tmp_path / "scenes/metres.tif", terrain(1, 24, 24), crs="EPSG:4326").parent
+    with rasterio.open(write_raster(folder / "nowhere.tif", terrain(1, 24, 24, seed=1), crs=None), "r+") as scene:
+        scene.crs = "EPSG:32632"
+    write_raster(folder / "globe.tif", terrain(1, 73, 144), crs="EPSG:4326", pixel=2.5, corner=(-181.25, 91.25))
+    ingest(project, folder)
+
+    placed = {name: bool(row["footprint"]) for name, row in live(admin).items()}
+    assert placed == {"metres.tif": False, "nowhere.tif": False, "globe.tif": True}
+
+
 def test_only_a_photo_above_the_limit_is_cut_and_it_keeps_its_time(project, admin, tmp_path):
     Cutting.objects.create(project=project, size=512, most_megapixels=1)
     large, dated, turned = noise(0, (1024, 1024)), Image.Exif(), Image.Exif()
@@ -86,6 +113,8 @@ def test_scenes_from_before_these_rules_keep_their_items(project, admin, tmp_pat
     Cutting.objects.create(project=project, size=256, most_megapixels=1)
 
     write_raster(folder / "new.tif", terrain(1, 256, 520, seed=1))
+    place_by_world_file(folder / "b.jpg", ".jgw")
+    (folder / "b.prj").write_text("UTM 32")
     for path in folder.iterdir():
         path.touch()
     ingest(project, folder)

@@ -9,8 +9,10 @@ from PIL import Image
 from retrieval.imagery.fields import COLOUR
 from retrieval.imagery.infrared import NDVI_COLOURS
 from tests.samples import noise, write_raster
-from tests.workbench.conftest import ingest
-from workbench.catalog.models import Scene
+from tests.workbench.conftest import ingest, run_jobs
+from tests.workbench.test_outlines import field
+from workbench.catalog.models import Cutting, Scene
+from workbench.catalog.outlines import set_outlines
 from workbench.maps.tiles import draw_tile
 from workbench.projects.projects import create_project
 
@@ -112,3 +114,29 @@ def test_a_table_dates_the_scenes_that_have_no_date_for_the_looks_and_the_map(it
 
     tiles = (draw_tile(project, 0, 0, 0, start=None, end=date(2024, month, 1)) for month in (5, 6))
     assert [bool(tile.image.getbbox()) for tile in tiles] == [False, True]
+
+
+def test_a_photo_that_was_cut_has_no_other_dates_and_is_no_tile(project, expert, tmp_path):
+    Cutting.objects.create(project=project, size=512, most_megapixels=1)
+    write_flat(tmp_path / "scenes/under.tif", (50, 90, 70))
+    exif = Image.Exif()
+    exif[0x8825] = {1: "N", 2: (45, 9, 0), 3: "E", 4: (9, 0, 20)}
+    noise(0, (1024, 1024)).save(tmp_path / "scenes/drone.jpg", exif=exif)
+    ingest(project, tmp_path / "scenes")
+
+    chip = project.items.get(name="drone.jpg#0,0")
+    assert [date["name"] for date in expert.read(f"items/{chip.id}/dates/")["dates"]] == ["drone.jpg"]
+    assert not expert.read("projects/survey/looks/")["dates"]
+
+
+def test_a_field_is_outlined_on_every_look(project, items, expert):
+    set_outlines(project=project, outlines={"plot": field((20, 20), (80, 20), (80, 80), (20, 80))})
+    run_jobs()
+    item = project.items.get(retired=False, name__startswith="5-west")
+    june = expert.read(f"items/{item.id}/dates/")["dates"][1]["scene"]
+
+    for look, across in (({"colours": "false"}, 1), ({"scene": june}, 1), ({"around": True, "scene": june}, 3)):
+        image = np.asarray(Image.open(io.BytesIO(ask(expert, item, **look).content)), int)
+        yellow = np.argwhere(np.abs(image - COLOUR).max(axis=2) < 90) / len(image) - 0.5
+        reach = 30 / item.chip.width / across
+        assert [*yellow.min(axis=0), *yellow.max(axis=0)] == pytest.approx([-reach, -reach, reach, reach], abs=0.02)

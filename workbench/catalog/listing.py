@@ -8,7 +8,8 @@ from typing import TypeVar
 from django.db import transaction
 
 from retrieval.imagery.archives import Entry, is_json, open_archive
-from retrieval.imagery.rasters import is_one_scene, is_raster
+from retrieval.imagery.rasters import has_own_place, is_one_scene, is_raster
+from retrieval.imagery.world_files import NO_PRJ
 from workbench.catalog.items import retire_items
 from workbench.catalog.models import Archive, File
 from workbench.catalog.sources import check_holds_imagery, entries_of
@@ -63,6 +64,8 @@ def _own_entries(archive: Archive) -> Iterator[Entry]:
     contents = open_archive(archive.location)
     for entry in entries_of(archive):
         if f"{entry.path}/".startswith(starts) or ((entry.stac or entry.problem) and entry.path in described):
+            continue
+        if entry.problem == NO_PRJ and has_own_place(contents, entry.parts[0]):
             continue
         if entry.parts and not entry.stac and not is_one_scene(contents, entry.parts):
             yield from (Entry(part, contents.stamp(part)) for part in entry.parts if is_raster(part, ()))

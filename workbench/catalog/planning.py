@@ -72,7 +72,9 @@ class Planner:
         try:
             return raster_in(self.files, file)
         except InputError:
-            if len(file.parts) < 2 and self._is_whole_photo(file):
+            # One that was stored before world files were read has no need of its own, which may be damaged.
+            kept = file.items.filter(retired=False, chip__scene__keeps_cut=True, chip__scene__sensor=None)
+            if (len(file.parts) < 2 or kept.exists()) and self._is_whole_photo(file):
                 return None
             raise
 

@@ -42,10 +42,10 @@ def of_the_same_pass(scenes: QuerySet[Scene], scene: Scene) -> list[Scene]:
 
 def _other_dates(item: Item, days: Days) -> list[Date]:
     own = item.chip.scene
-    if not (own.sensor_id and item.chip.footprint):
+    # A photo that was cut into chips has a sensor, and only the point at which it was taken.
+    if not (own.sensor_id and item.chip.footprint and (ground := shape(item.chip.footprint)).area):
         return []
 
-    ground = shape(item.chip.footprint)
     path = Item.objects.filter(chip__scene=OuterRef("id"), retired=False).values("file__path")[:1]
     passes = defaultdict(list)
     for scene in scenes_over(item.project_id, ground.bounds).annotate(path=Subquery(path)):

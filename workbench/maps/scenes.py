@@ -15,10 +15,10 @@ box_of = attrgetter(*BOX)
 
 
 def scenes_over(project_id: int, box: Box) -> QuerySet[Scene]:
-    """A photo has a point and no grid, so it is never among them."""
+    """A photo has a point and no grid, so it is never among them, though a large one is cut as a raster."""
     west, south, east, north = box
     in_use = Item.objects.filter(chip__scene=OuterRef("id"), retired=False)
-    scenes = Scene.objects.filter(Exists(in_use), project_id=project_id, sensor__isnull=False)
+    scenes = Scene.objects.filter(Exists(in_use), project_id=project_id, sensor__isnull=False, west__lt=F("east"))
     touching = scenes.filter(west__lt=east, east__gt=west, south__lt=north, north__gt=south)
     return touching.order_by(F("taken").desc(nulls_last=True), "-id")
 

@@ -54,13 +54,18 @@ def polygons_in(geometry: BaseGeometry) -> BaseGeometry:
     return parts[0] if len(parts) == 1 else shapely.union_all(parts)
 
 
-def outlined(image: Image.Image, window: Window, field: BaseGeometry) -> Image.Image:
-    """`field` is in the scene's pixels. A small chip is enlarged first, so that the line does not bury the field."""
+def outlined(image: Image.Image, window: Window, field: BaseGeometry, *, edged: bool = False) -> Image.Image:
+    """`field` is in the scene's pixels. A small chip is enlarged first, so that the line does not bury the field.
+
+    A line that is `edged` in black shows on any colours, NDVI's yellows too.
+    """
     zoom = ceil(USUAL_SIDE / max(image.size))
     shown = image.resize((image.width * zoom, image.height * zoom), Image.Resampling.BICUBIC)
 
     pen, width = ImageDraw.Draw(shown), round(max(shown.size) / LINES_ACROSS)
     for ring in shapely.get_rings(shapely.get_parts(field)):
+        if edged:
+            pen.line(_points(ring, window, shown), "black", 2 * width + 1)
         pen.line(_points(ring, window, shown), COLOUR, width)
     return shown
 

@@ -201,6 +201,11 @@ def test_damaged_stac_files_are_listed_with_their_cause(project, tmp_path):
     assert project.items.get().name == "a.tif"
 
 
+def test_an_address_in_place_of_a_path_is_refused_and_not_asked(owner, server):
+    reply = owner.try_post("projects/survey/ingest/", path=f"{server.address}/catalog.json")
+    assert "Save its STAC file" in reply.json()["detail"] and not server.asked
+
+
 def test_the_allow_command_adds_lists_and_removes(project):
     def run(*arguments):
         call_command("allow", *arguments, stdout=(out := io.StringIO()))

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import QuerySet, Sum
 
 from retrieval.errors import InputError
+from retrieval.imagery.addresses import is_address
 from retrieval.imagery.archives import digest, open_archive
 from workbench.catalog.models import Archive, File, Item
 from workbench.catalog.sources import check_holds_imagery
@@ -36,6 +37,9 @@ FILES_TO_PROVE_A_MOVE = 8
 
 def checked_path(given: str | Path) -> Path:
     """The full path of something that can be ingested. Quotes come with Windows's "Copy as path"."""
+    if is_address(str(given)):
+        raise Refusal("An address cannot be added. Save its STAC file or image, and add that.")
+
     path = Path(os.path.expanduser(str(given).strip('"'))).resolve()  # noqa: PTH111 - keeps an unknown ~name
     if os.fsencode(path).decode(errors="replace") != str(path):
         raise Refusal(f"The path {str(path)!a} is not valid UTF-8. Rename it.")

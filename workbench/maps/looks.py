@@ -115,5 +115,7 @@ def _with_outline(item: Item, image: Image.Image, window: Window) -> Image.Image
     """Of its field if it has one, or else of the chip among its surroundings."""
     x, y, width, height = item.chip.window
     if item.chip.outline and (grid := raster_of(item).grid):
-        return outlined(image, window, grid.in_pixels(item.chip.cut.polygon))
-    return image if window == item.chip.window else outlined(image, window, shapely.box(x, y, x + width, y + height))
+        return outlined(image, window, grid.in_pixels(item.chip.cut.polygon), edged=True)
+    if window == item.chip.window:
+        return image
+    return outlined(image, window, shapely.box(x, y, x + width, y + height), edged=True)

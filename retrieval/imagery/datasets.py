@@ -19,7 +19,7 @@ from rasterio.errors import NodataShadowWarning, NotGeoreferencedWarning, Raster
 
 from retrieval.errors import InputError
 from retrieval.imagery.addresses import is_address, shown
-from retrieval.imagery.archives import MAX_FILE_BYTES, Files, suffix_of
+from retrieval.imagery.files import MAX_FILE_BYTES, Files, suffix_of
 
 os.environ.update(GDAL_DISABLE_READDIR_ON_OPEN="EMPTY_DIR", GDAL_PAM_ENABLED="NO")
 os.environ.setdefault("GDAL_CACHEMAX", "256")

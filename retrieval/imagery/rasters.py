@@ -14,9 +14,10 @@ from rasterio.errors import RasterioError
 
 from retrieval.errors import InputError
 from retrieval.imagery.addresses import is_address
-from retrieval.imagery.archives import READABLE_SUFFIXES, Files, suffix_of
 from retrieval.imagery.datasets import DRIVERS, Source
 from retrieval.imagery.descriptions import TRUE_COLOUR, Description, Layer
+from retrieval.imagery.entries import READABLE_SUFFIXES
+from retrieval.imagery.files import Files, suffix_of
 from retrieval.imagery.pictures import is_mask
 from retrieval.imagery.places import Grid
 from retrieval.imagery.products import Product, defining_files, describe_product

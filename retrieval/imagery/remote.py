@@ -14,7 +14,7 @@ from urllib.request import HTTPRedirectHandler, Request, build_opener
 
 from retrieval.errors import InputError
 from retrieval.imagery.addresses import allowed_address, is_address, shown
-from retrieval.imagery.archives import MAX_FILE_BYTES, Files, check_size
+from retrieval.imagery.files import MAX_FILE_BYTES, Files, check_size
 
 TIMEOUT_SECONDS = 30
 TRIES = 3

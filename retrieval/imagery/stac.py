@@ -15,8 +15,10 @@ from urllib.parse import unquote, urljoin
 
 from retrieval.errors import InputError
 from retrieval.imagery.addresses import allowed_address, is_address, shown
-from retrieval.imagery.archives import Contents, Entry, stamp_of, storable
+from retrieval.imagery.archives import Contents
 from retrieval.imagery.descriptions import Description
+from retrieval.imagery.entries import Entry, storable
+from retrieval.imagery.files import stamp_of
 from retrieval.imagery.remote import LocalOrRemote, Remote
 
 MAX_DOCUMENT_BYTES = 64 * 2**20

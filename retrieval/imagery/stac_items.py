@@ -13,9 +13,10 @@ import shapely
 from shapely.geometry import shape
 
 from retrieval.errors import InputError
-from retrieval.imagery.archives import READABLE_SUFFIXES, storable, suffix_of
 from retrieval.imagery.clouds import CloudMask, known_mask
 from retrieval.imagery.descriptions import TRUE_COLOUR, Description, Layer
+from retrieval.imagery.entries import READABLE_SUFFIXES, storable
+from retrieval.imagery.files import suffix_of
 from retrieval.imagery.places import as_geojson, is_on_earth
 
 Resolve = Callable[[str], str]  # an href's path or address. It raises for one that may not or cannot be read

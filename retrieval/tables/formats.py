@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import PurePosixPath
 
 from retrieval.errors import InputError
-from retrieval.imagery.archives import member_names
+from retrieval.imagery.zips import member_names
 from retrieval.tables.cells import MAX_BYTES, Cells, check_sheet
 from retrieval.tables.delimited import read_delimited
 from retrieval.tables.json_tables import read_json

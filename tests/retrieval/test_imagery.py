@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from retrieval.errors import InputError
-from retrieval.imagery import archives
+from retrieval.imagery import files
 from retrieval.imagery.archives import open_archive
 from retrieval.imagery.pictures import as_jpeg, decode
 from tests.samples import encoded, noise, write_images
@@ -137,7 +137,7 @@ def test_a_zip_cannot_name_a_place_outside_itself(tmp_path):
 
 
 def test_an_oversized_file_is_refused_before_it_is_read(tmp_path, monkeypatch):
-    monkeypatch.setattr(archives, "MAX_FILE_BYTES", 1000)
+    monkeypatch.setattr(files, "MAX_FILE_BYTES", 1000)
     (tmp_path / "big.png").write_bytes(bytes(2000))
     with zipfile.ZipFile(tmp_path / "a.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.write(tmp_path / "big.png", "big.png")

@@ -9,7 +9,8 @@ from django.db.models import QuerySet, Sum
 
 from retrieval.errors import InputError
 from retrieval.imagery.addresses import is_address
-from retrieval.imagery.archives import digest, open_archive
+from retrieval.imagery.archives import open_archive
+from retrieval.imagery.files import digest
 from workbench.catalog.models import Archive, File, Item
 from workbench.catalog.sources import check_holds_imagery
 from workbench.errors import Refusal

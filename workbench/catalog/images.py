@@ -6,8 +6,8 @@ from math import ceil
 from PIL import Image
 
 from retrieval.errors import InputError
-from retrieval.imagery.archives import Files, digest, stamp_of
 from retrieval.imagery.chips import look_at
+from retrieval.imagery.files import Files, digest, stamp_of
 from retrieval.imagery.pictures import as_jpeg, decode
 from retrieval.imagery.rasters import Raster
 from retrieval.imagery.rendering import Rendering, render

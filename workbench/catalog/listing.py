@@ -7,7 +7,8 @@ from typing import TypeVar
 
 from django.db import transaction
 
-from retrieval.imagery.archives import Entry, is_json, open_archive
+from retrieval.imagery.archives import open_archive
+from retrieval.imagery.entries import Entry, is_json
 from retrieval.imagery.rasters import has_own_place, is_one_scene, is_raster
 from retrieval.imagery.world_files import NO_PRJ
 from workbench.catalog.items import retire_items

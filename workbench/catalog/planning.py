@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from retrieval.errors import InputError
-from retrieval.imagery.archives import Files, digest, size_in, suffix_of
 from retrieval.imagery.datasets import PHOTO_DRIVERS
 from retrieval.imagery.fields import Fields
+from retrieval.imagery.files import Files, digest, size_in, suffix_of
 from retrieval.imagery.pictures import MAX_PIXELS, Header, decode, read_header
 from retrieval.imagery.places import as_geojson
 from retrieval.imagery.rasters import Raster, is_raster

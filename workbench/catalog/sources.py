@@ -5,7 +5,9 @@ from pathlib import Path
 
 from django.conf import settings
 
-from retrieval.imagery.archives import FORMAT_NAMES, Entry, Files, open_archive
+from retrieval.imagery.archives import open_archive
+from retrieval.imagery.entries import FORMAT_NAMES, Entry
+from retrieval.imagery.files import Files
 from retrieval.imagery.rasters import Raster, open_raster
 from retrieval.imagery.remote import LocalOrRemote, Remote
 from retrieval.imagery.stac import scenes_in, stac_files

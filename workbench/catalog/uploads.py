@@ -11,7 +11,7 @@ from django.core.files.uploadedfile import UploadedFile
 from filelock import FileLock
 
 from retrieval.errors import InputError
-from retrieval.imagery.archives import READABLE_SUFFIXES, is_imagery, is_json
+from retrieval.imagery.entries import READABLE_SUFFIXES, is_imagery, is_json
 from retrieval.imagery.stac import is_stac
 from workbench.catalog.archives import checked_path, start_ingest
 from workbench.catalog.sources import holds_imagery, uploads_folder

@@ -7,7 +7,7 @@ import numpy as np
 from django.core.files.uploadedfile import UploadedFile
 
 from retrieval.encoders import Encoder
-from retrieval.imagery.archives import MAX_FILE_BYTES
+from retrieval.imagery.files import MAX_FILE_BYTES
 from retrieval.imagery.pictures import as_jpeg, decode
 from retrieval.scoring import away_from, joint_probe
 from retrieval.vectors import normalise

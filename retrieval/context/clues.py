@@ -4,11 +4,11 @@ A fit runs from 0 to 1, and is NaN for an item of which the thing is not known. 
 its long tail still ranks the nearer first in an archive with one date a year.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
-from typing import Protocol, Self
+from typing import Protocol
 
 import numpy as np
 import shapely
@@ -71,10 +71,6 @@ class Place:
     areas: tuple[tuple[str, BaseGeometry], ...]  # by name. Any of them will do
     source = Source.PLACE
 
-    @classmethod
-    def of_zones(cls, names: Sequence[str], facts: Facts) -> Self:
-        return cls(tuple((name, area) for name in names if (area := facts.zone(name))))
-
     def keeps(self, facts: Facts) -> np.ndarray:
         return np.any([np.zeros(len(facts), bool), *(facts.ground.within(area) for _, area in self.areas)], axis=0)
 
@@ -84,6 +80,9 @@ class Place:
             half = max(HALF_AT_SHARE_ACROSS * metres_across(area), HALF_AT_LEAST_METRES)
             best = np.fmax(best, _in_or_near(facts.metres_to(area), half))
         return best
+
+    def knows(self, facts: Facts, item: int) -> bool:
+        return bool(self.areas and facts.ground.is_placed[item])
 
     def say(self, facts: Facts, item: int) -> str:
         metres, name = min((float(facts.metres_to(area)[item]), name) for name, area in self.areas)
@@ -103,6 +102,9 @@ class OneOf:
 
     def fit(self, facts: Facts) -> np.ndarray:
         return np.where(facts.column(self.column).codes < 0, np.nan, self.keeps(facts))
+
+    def knows(self, facts: Facts, item: int) -> bool:
+        return bool(facts.column(self.column).codes[item] >= 0)
 
     def say(self, facts: Facts, item: int) -> str:
         text = as_text(facts.column(self.column).cell(item))
@@ -140,7 +142,7 @@ def clues_of(conditions: Conditions, facts: Facts) -> Iterator[Dates | Place | O
     if conditions.start or conditions.end:
         yield Dates(conditions.start, conditions.end)
     if conditions.zones:
-        yield Place.of_zones(conditions.zones, facts)
+        yield _in_zones(conditions.zones, facts)
     if conditions.region:
         yield Place((("the region", shapely.make_valid(shape(dict(conditions.region)))),))
     for column, values in conditions.attributes.items():
@@ -171,6 +173,12 @@ def range_in_words(least: float | None, most: float | None) -> str:
     if least is None or most is None:
         return f"below {most:g}" if least is None else f"above {least:g}"
     return f"{least:g}" if least == most else f"between {least:g} and {most:g}"
+
+
+def _in_zones(names: tuple[str, ...], facts: Facts) -> Place | OneOf:
+    areas = tuple((name, area) for name in names if (area := facts.zone(name)))
+    column = None if areas else next(filter(None, map(facts.column_naming, names)), None)
+    return OneOf(column, names, Source.PLACE) if column else Place(areas)
 
 
 def _in_or_near(gap: np.ndarray, half: float) -> np.ndarray:

@@ -10,7 +10,7 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from retrieval.context.ground import Ground
-from retrieval.context.joins import Join, Observations, join_zones
+from retrieval.context.joins import Join, Observations, Values, join_zones
 from retrieval.context.records import Record
 
 COLUMNS_KEPT = AREAS_KEPT = 64
@@ -62,14 +62,35 @@ class Facts:
         return len(self.days)
 
     def has_zone(self, name: str) -> bool:
-        return name.casefold() in self._zones_by_name
+        return name.casefold() in self._zones_by_name or self.column_naming(name) is not None
+
+    def column_naming(self, place: str) -> str | None:
+        """A zone may have no polygon, and be only a value in a table of files."""
+        for join, rows_by_text in zip(self._own, self._own_texts, strict=True):
+            if rows := rows_by_text.get(place.casefold()):
+                cells = join.rows[rows[0]].items()
+                return next(column for column, cell in cells if as_text(cell).casefold() == place.casefold())
+        return None
 
     def is_observed(self, column: str) -> bool:
         return column.casefold() in map(str.casefold, self.observed)
 
-    def elsewhere(self, days: np.ndarray, shapes: np.ndarray) -> "Facts":
-        """What the same zones and observations say of other days and places."""
-        return Facts(days, shapes, (), self.zones, self._observations)
+    def places_of(self, items: np.ndarray) -> list[Record]:
+        """Each one's shape, and its own texts, which may name its place."""
+        texts: dict[int, Values] = {item: {} for item in items.tolist()}
+        for join in self._own:
+            chosen = np.isin(join.items, items)
+            for item, row in zip(join.items[chosen].tolist(), join.row_of[chosen], strict=True):
+                own = {column: cell for column, cell in join.rows[row].items() if isinstance(cell, str)}
+                texts[item] = {**own, **texts[item]}
+        return [Record(geometry=self.ground.shapes[item], values=values) for item, values in texts.items()]
+
+    def elsewhere(self, days: np.ndarray, places: Sequence[Record]) -> "Facts":
+        """What the same zones and observations say of each of these places on each of these days."""
+        place_of = np.tile(np.arange(len(places)), len(days))
+        shapes = np.array([place.geometry for place in places], dtype=object)[place_of]
+        own = Join([place.values for place in places], np.arange(len(place_of)), place_of)
+        return Facts(np.repeat(days, len(places)).astype(np.float32), shapes, [own], self.zones, self._observations)
 
     @cached_property
     def calendar(self) -> tuple[np.ndarray, np.ndarray]:

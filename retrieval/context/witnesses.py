@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
-from retrieval.context.clues import Clue, Dates, Place, Source, clues_of, deviation, in_days, nearness
+from retrieval.context.clues import Clue, Dates, OneOf, Place, Source, clues_of, deviation, in_days, nearness
+from retrieval.context.conditions import Conditions
 from retrieval.context.facts import Facts
-from retrieval.context.records import Sighting
+from retrieval.context.records import Record, Sighting
 
 HALF_KNOWN = 0.5  # the nearness in place, or in time, where the report or the item does not give it
 MOST_DAYS_SAMPLED = 31
@@ -30,24 +31,24 @@ class NearReports:
 
     def say(self, facts: Facts, item: int) -> str:
         sighting = self.sightings[self._nearest[1][item]]
-        when, where = "by", ""
-        for clue in clues_of(sighting.conditions, facts):
-            if isinstance(clue, Dates) and not np.isnan(facts.days[item]):
-                off = int(clue.days_off(facts.days[item]))
-                when = f"{in_days(off)} from" if off else "at the time of"
-            elif isinstance(clue, Place) and clue.areas and facts.ground.is_placed[item]:
-                where = f", {clue.say(facts, item)}"
-        return f"{when} the report {sighting.report}{where}"
+        when, dates = "by", Dates(sighting.conditions.start, sighting.conditions.end)
+        if (dates.start or dates.end) and not np.isnan(facts.days[item]):
+            off = int(dates.days_off(facts.days[item]))
+            when = f"{in_days(off)} from" if off else "at the time of"
+
+        where = [clue.say(facts, item) for clue in _where(sighting, facts) if clue.knows(facts, item)]
+        return ", ".join([f"{when} the report {sighting.report}", *where])
 
     @cached_property
     def _nearest(self) -> tuple[np.ndarray, np.ndarray]:
-        by_zones = defaultdict(list)
+        by_place = defaultdict(list)
         for number, sighting in enumerate(self.sightings):
-            by_zones[sighting.conditions.zones].append(number)
+            by_place[_where(sighting, self.facts)].append(number)
 
         best, which = np.full(len(self.facts), np.nan, dtype=np.float32), np.zeros(len(self.facts), dtype=np.int64)
-        for zones, numbers in by_zones.items():
-            (when, nearest), where = self._nearest_in_time(numbers), Place.of_zones(zones, self.facts).fit(self.facts)
+        for clues, numbers in by_place.items():
+            when, nearest = self._nearest_in_time(numbers)
+            where = reduce(np.fmin, (clue.fit(self.facts) for clue in clues), np.full_like(best, np.nan))
             fit = np.nan_to_num(when, nan=HALF_KNOWN) * np.nan_to_num(where, nan=HALF_KNOWN)
 
             better = ~(np.isnan(when) & np.isnan(where)) & ~(fit <= best)
@@ -90,16 +91,29 @@ class LikeWeather:
 
 
 def weather_at(clues: Sequence[Clue], facts: Facts) -> LikeWeather | None:
-    """The weather on the clues' days, in their places or else all over the archive."""
+    """The weather on the clues' days, in their places or else at the items that have their attributes."""
     dates = next((clue for clue in clues if isinstance(clue, Dates)), None)
     if not (dates and dates.start and dates.end and facts.observed):
         return None
 
     days = np.unique(np.linspace(dates.start.toordinal(), dates.end.toordinal(), MOST_DAYS_SAMPLED).round())
-    points = [area.representative_point() for clue in clues if isinstance(clue, Place) for _, area in clue.areas]
-    shapes = np.array(points or facts.ground.shapes[:: len(facts) // MOST_DAYS_SAMPLED + 1], dtype=object)
-    then = facts.elsewhere(np.repeat(days, len(shapes)).astype(np.float32), np.tile(shapes, len(days)))
+    areas = [area for clue in clues if isinstance(clue, Place) for _, area in clue.areas]
+    places = [Record(geometry=area.representative_point()) for area in areas] or _fitting_places(clues, facts)
+    then = facts.elsewhere(days, places)
 
     columns = {name: then.column(name).numbers for name in facts.observed}
     usual = {name: float(np.nanmean(numbers)) for name, numbers in columns.items() if not np.isnan(numbers).all()}
     return LikeWeather(usual, {name: deviation(facts.column(name).numbers) for name in usual}) if usual else None
+
+
+def _fitting_places(clues: Sequence[Clue], facts: Facts) -> list[Record]:
+    met = sum((clue.keeps(facts) for clue in clues if isinstance(clue, OneOf)), np.zeros(len(facts)))
+    items = np.flatnonzero(met == met.max(initial=0))
+    return facts.places_of(items[:: len(items) // MOST_DAYS_SAMPLED + 1])
+
+
+def _where(sighting: Sighting, facts: Facts) -> tuple[Place | OneOf, ...]:
+    """Its zones. Where zones are only a column of a table of files, they are read as attributes."""
+    said = sighting.conditions
+    where = Conditions(zones=said.zones) if said.zones or facts.zones else Conditions(attributes=said.attributes)
+    return tuple(clue for clue in clues_of(where, facts) if isinstance(clue, Place | OneOf))

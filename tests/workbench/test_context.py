@@ -1,16 +1,18 @@
 """Search and the queue over sixty images, to which a table gives dates, places and crops."""
 
 import json
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 import numpy as np
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
+from django.utils import timezone
 
 from tests.samples import clusters
 from tests.workbench.conftest import ingest, names
 from tests.workbench.test_search import search
+from workbench.annotation.candidates import finder_of
 from workbench.annotation.models import Query
 
 JUNE, SENTENCE = date(2026, 6, 1), "7月中旬东北片区玉米出现条斑病"
@@ -215,3 +217,66 @@ def test_the_command_takes_filters_and_context(survey, capsys):
     call_command("search", "survey", "tanks", "--only", "date=2026-07-14..2026-07-14", "--prefer", "crop=水稻", "--why")
     _, name, why = capsys.readouterr().out.strip().split("\t")
     assert name == "3-43.png" and "crop is 玉米, not 水稻" in why
+
+
+def test_a_querys_labels_stay_in_its_search_when_its_words_come_to_be_read_otherwise(survey, admin):
+    query = admin.new_query("北坡的条斑病")
+    admin.vote(query, admin.claim(query, 4), "no")
+
+    admin.call("projects/survey/thesaurus/", term="条斑病", synonyms=["leaf streak"])
+    slope = {"type": "Feature", "properties": {"name": "北坡"}, "geometry": box(125, 125.1)}
+    upload(
+        admin, "tables", "slope.geojson", json.dumps({"type": "FeatureCollection", "features": [slope]}), in_use=True
+    )
+
+    for text, count in (("北坡的条斑病", 4), ("条斑病", 4), ("tanks", 0)):
+        assert [result["label"] for result in search(admin, text=text, top=60)].count(False) == count
+        shown = admin.call("projects/survey/map/", text=text)["features"]
+        assert sum(feature["properties"]["kind"] == "label" for feature in shown) == count
+
+
+def test_a_query_keeps_the_days_that_its_words_meant_when_it_was_made(survey, project, expert, monkeypatch):
+    monkeypatch.setattr(timezone, "now", lambda: datetime(2026, 6, 17, tzinfo=UTC))
+    query = Query.objects.get(id=expert.new_query("tanks last week"))
+
+    monkeypatch.setattr(timezone, "now", lambda: datetime(2026, 7, 22, tzinfo=UTC))
+    circumstances = finder_of(query, project.vector_set).circumstances
+    assert "within the dates" in circumstances.why(project.items.get(name="0-10.png").id)
+
+
+def test_a_zone_that_is_only_a_column_filters_and_places_weather_and_reports(archive, admin):
+    rows = "".join(f"{n % 5}-{n}.png,{JUNE + timedelta(n)},{'东北片区' if n % 2 else '西北片区'}\n" for n in range(60))
+    upload(admin, "tables", "files.csv", f"file,date,zone\n{rows}", in_use=True)
+    rows = "".join(f"{JUNE + timedelta(n)},东北片区,90\n{JUNE + timedelta(n)},西北片区,50\n" for n in range(60))
+    upload(admin, "tables", "weather.csv", f"date,zone,humidity\n{rows}", in_use=True)
+    upload(admin, "reports", "scout.txt", "2026年7月14日，东北片区发现条斑病。")
+
+    results = {number(one["name"]): one for one in search(admin, text=SENTENCE, top=60)}
+    assert results[43]["why"][2:] == [
+        "zone is 东北片区",
+        "similar weather (humidity 90)",
+        "at the time of the report scout.txt, zone is 东北片区",
+    ]
+    assert results[42]["parts"]["reports"] < results[47]["parts"]["reports"]
+
+    page = admin.get("/projects/survey/search/", {"how": "only", "by": "zone", "value": "东北片区"}, follow=True)
+    assert sorted(map(number, names(page.context["results"]))) == list(range(1, 60, 2))
+
+
+def test_a_point_with_no_imagery_is_dropped_from_the_page(survey, expert):
+    page = expert.get("/projects/survey/search/", {"text": "tanks", "point": [0, 0]})
+    assert "no imagery at that point" in page.text and page.context["results"]
+    assert page.context["fields"] == [("text", "tanks")]
+
+
+def test_a_new_text_on_the_page_brings_its_own_crop(survey, expert):
+    old = {"was": "玉米 条斑病", "context": json.dumps([{**MID_JULY, "attributes": {"crop": ["玉米"]}}])}
+    page = expert.get("/projects/survey/search/", {"text": "水稻倒伏", **old}, follow=True)
+    assert page.context["sought"]["context"] == [{**MID_JULY, "attributes": {"crop": ["水稻"]}}]
+
+
+@pytest.mark.parametrize("text", ["7月中旬", "东北片区"])
+def test_a_text_that_is_only_a_date_or_a_zone_gives_a_term_that_can_be_removed(survey, expert, text):
+    url = "/projects/survey/search/"
+    [(_, without)] = expert.get(url, {"text": text}).context["terms"]
+    assert not expert.get(url + without).context["terms"]

@@ -8,13 +8,14 @@ from django.conf import settings
 from django.db.models import Q
 
 from labeling.learner import MAX_TEACHERS
+from retrieval.context.conditions import Conditions
 from retrieval.index import Index
 from workbench.annotation.models import Query
 from workbench.catalog.models import OFFERED, Item, VectorSet
 from workbench.catalog.vector_sets import items_at, rows_of
 from workbench.search.circumstances import circumstances_of
 from workbench.search.ranking import Finder
-from workbench.search.sought import understand
+from workbench.search.sought import Sought
 
 # Shares of the pool. What they and the answered items leave is drawn at random.
 SHORTLIST, NEIGHBOURS, LEADS, TWINS = 0.15, 0.3, 0.15, 0.1
@@ -23,7 +24,9 @@ RECENT_ANSWERS = MAX_TEACHERS // 4
 
 
 def finder_of(query: Query, vector_set: VectorSet) -> Finder:
-    sought = understand(vector_set, text=query.text, filters=query.filters, context=query.context)
+    """The query's text is not read again: "last week" would move with the clock."""
+    context = [Conditions.from_json(conditions) for conditions in query.context]
+    sought = Sought(query.key.text, filters=Conditions.from_json(query.filters), context=context)
     return Finder(vector_set, query.key.vector, circumstances_of(vector_set, sought))
 
 

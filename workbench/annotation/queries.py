@@ -90,6 +90,5 @@ def _conditions(sought: Sought) -> dict[str, Any]:
 
 
 def _seeks(query: Query, sought: Sought) -> bool:
-    theirs = ({example.id for example in getattr(query, kind).all()} for kind in EXAMPLE_KINDS)
-    has_same_examples = list(theirs) == [set(getattr(sought, kind)) for kind in EXAMPLE_KINDS]
+    has_same_examples = query.key.examples == sought.example_ids
     return has_same_examples and _conditions(sought) == {"filters": query.filters, "context": query.context}

@@ -27,7 +27,7 @@ def choices_of(project: Project) -> list[Choice]:
         for name, value in properties.items():
             (texts[name].append(value) if isinstance(value, str) else numbers.append(name))
 
-    offered = {"zone": list(known.zones), **texts}
+    offered = {"zone": [*known.zones, *texts.pop("zone", ())], **texts}
     return [
         Choice("date", "date"),
         *(

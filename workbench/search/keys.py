@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from retrieval.phrases import tidy
 from retrieval.scoring import joint_probe, pull_of_keys
 from workbench.catalog.models import VectorSet
+from workbench.reports.lookup import read_search
 from workbench.search.indexes import index_of
 from workbench.search.models import Key, KeyedItem, packed
 from workbench.search.probes import probes_of
@@ -26,7 +28,7 @@ class Pull(NamedTuple):
 
 def unsaved_key(vector_set: VectorSet, sought: Sought) -> Key:
     probe = joint_probe(probes_of(vector_set, sought), index_of(vector_set).sample())
-    return Key(project=vector_set.project, values=packed(probe))
+    return Key(project=vector_set.project, values=packed(probe), text=sought.look, examples=sought.example_ids)
 
 
 def set_labels(key_id: int, labels: Mapping[int, bool | None]) -> None:
@@ -42,13 +44,16 @@ def set_labels(key_id: int, labels: Mapping[int, bool | None]) -> None:
     )
 
 
-def labels_near(vector_set: VectorSet, probe: np.ndarray, sample: np.ndarray) -> dict[int, Pull]:
+def labels_near(vector_set: VectorSet, sought: Sought, probe: np.ndarray, sample: np.ndarray) -> dict[int, Pull]:
     """The labelled items that a search for `probe` should move. Where keys differ on one, the closest counts."""
     keys = list(Key.objects.filter(project_id=vector_set.project_id).order_by("id"))
     if not keys:
         return {}
 
     on_matches, on_rejected = pull_of_keys(probe, np.stack([key.vector for key in keys]), sample)
+    is_own = [_is_own(key, sought) for key in keys]
+    on_matches[is_own] = on_rejected[is_own] = 1
+
     pulls = {}
     for position in np.argsort(on_matches, kind="stable"):
         if on_matches[position]:
@@ -56,3 +61,11 @@ def labels_near(vector_set: VectorSet, probe: np.ndarray, sample: np.ndarray) ->
             for item, match, row in keyed.values_list("item_id", "match", "item__chip__vectors__row"):
                 pulls[item] = Pull(row, match, float((on_matches if match else on_rejected)[position]))
     return pulls
+
+
+def _is_own(key: Key, sought: Sought) -> bool:
+    """A zone that has come since is no longer part of the look, so the key's words may need reading again."""
+    text, look = tidy(key.text).casefold(), tidy(sought.look).casefold()
+    if key.examples != sought.example_ids or not all(word in text for word in look.split()):
+        return False
+    return look == text or look == tidy(read_search(key.project_id, key.text)[0]).casefold()

@@ -80,7 +80,7 @@ def _zones(known: Known, view: shapely.Polygon) -> Iterator[Feature]:
 
 def _labels(vector_set: VectorSet, sought: Sought, known: Known, shown: np.ndarray) -> Iterator[Feature]:
     probe = probe_for(vector_set, probes_of(vector_set, sought))
-    pulls = labels_near(vector_set, probe, index_of(vector_set).sample())
+    pulls = labels_near(vector_set, sought, probe, index_of(vector_set).sample())
     labelled = sorted(
         (item for item, pull in pulls.items() if pull.label is not None), key=lambda i: not pulls[i].match
     )

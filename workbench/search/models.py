@@ -33,6 +33,10 @@ class Example(Probe):
 class Key(Probe):
     """What a query seeks. Its matches are found by anything close to it."""
 
+    # The vector of the same words moves with the thesaurus, the tables and the archive. These tell that it is the same.
+    text = models.TextField(default="")
+    examples = models.JSONField(default=list)  # as `Sought.example_ids` gives them
+
 
 class KeyedItem(models.Model):
     """A label, as search needs it. The annotation app keeps these in step."""

@@ -1,3 +1,5 @@
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, QueryDict
@@ -5,12 +7,14 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
+from retrieval.context.conditions import Conditions
 from workbench.catalog.status import ingest_status
 from workbench.errors import USER_ERRORS, describe
 from workbench.inputs import validated
 from workbench.maps.base_maps import allow_base_map, base_map_of
 from workbench.projects.access import project_for
 from workbench.projects.models import Project, Role
+from workbench.reports.lookup import read_search
 from workbench.search.addresses import address_of, as_fields, asked_in
 from workbench.search.choices import choices_of
 from workbench.search.conditions import with_term
@@ -32,10 +36,16 @@ def search(request: HttpRequest, project: str) -> HttpResponse:
     try:
         if "by" in request.GET:
             return redirect(request.path + address_of(_narrowed(sought, request.GET)))
+        if "was" in request.GET:
+            return redirect(request.path + address_of(_retyped(found, sought, request.GET["was"])))
         if asks_something(sought):
             page |= _found(found, {**sought, "top": top})
     except USER_ERRORS as error:
         page["mistake"] = describe(error)
+        # A point has no term to remove it by. The rest of the search stands.
+        if sought.pop("point", None) and asks_something(sought):
+            with suppress(*USER_ERRORS):
+                page |= _found(found, {**sought, "top": top})
 
     page |= {"project": found, "status": ingest_status(found), "choices": choices_of(found)}
     page |= _links(found, sought, page["sought"])
@@ -77,6 +87,19 @@ def _narrowed(sought: dict[str, Any], form: QueryDict) -> dict[str, Any]:
     )
 
 
+def _retyped(project: Project, sought: dict[str, Any], was: str) -> dict[str, Any]:
+    """What a new text says takes the place of what was read from the last one, its crop too."""
+    if sought["text"] == was:
+        return sought
+
+    _, read = read_search(project.id, sought["text"])
+    context = [
+        replace(one, zones=read.zones or one.zones, attributes={**one.attributes, **read.attributes}).as_json()
+        for one in map(Conditions.from_json, sought.get("context", ()))
+    ]
+    return {**sought, "context": context or None}
+
+
 def _links(project: Project, typed: dict[str, Any], sought: dict[str, Any]) -> dict[str, Any]:
     chosen = project.items.select_related("chip__scene").in_bulk([*sought["like"], *sought["unlike"]])
     images = {item.id: item.image_url for item in chosen.values()}
@@ -97,8 +120,8 @@ def _links(project: Project, typed: dict[str, Any], sought: dict[str, Any]) -> d
         "address": address_of(sought),
         "look_address": address_of(sought, filters=None, context=None),
         "fields": as_fields(sought),
-        # A new sentence takes the place of what was read from the last one.
-        "fields_beside_text": as_fields({**sought, "text": "", "context": typed.get("context") or None}),
+        # What was only just read from the text is left out, so that the next text is read afresh.
+        "fields_beside_text": as_fields({**sought, "text": "", "context": typed.get("context")}),
     }
 
 

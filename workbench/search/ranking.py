@@ -14,6 +14,7 @@ from workbench.scales.lookup import Scales, scales_of
 from workbench.search.circumstances import Circumstances
 from workbench.search.indexes import index_of
 from workbench.search.keys import Pull, labels_near
+from workbench.search.sought import Sought
 
 SPARE_CANDIDATES = 125  # in each band, where the metadata ranks a little otherwise than the look
 NO_LABEL = Pull(row=-1, match=False, strength=0.0)
@@ -78,9 +79,9 @@ def probe_for(vector_set: VectorSet, probes: Mapping[str, np.ndarray]) -> np.nda
     return joint_probe(probes, index_of(vector_set).sample())
 
 
-def rank(finder: Finder, probes: Mapping[str, np.ndarray], count: int) -> Ranked:
+def rank(finder: Finder, sought: Sought, probes: Mapping[str, np.ndarray], count: int) -> Ranked:
     """At least the best `count` items, in no order."""
-    pulls = labels_near(finder.vector_set, finder.probe, finder.sample)
+    pulls = labels_near(finder.vector_set, sought, finder.probe, finder.sample)
     spare = SPARE_CANDIDATES if finder.circumstances and finder.circumstances.shares else 0
     shortlist = finder.shortlist(_split_by_labels(finder.groups(), pulls.values()), count + spare)
 

@@ -28,6 +28,10 @@ class Sought:
     filters: Conditions = field(default_factory=Conditions)
     context: Sequence[Conditions] = ()
 
+    @property
+    def example_ids(self) -> list[list[int]]:
+        return [sorted(set(ids)) for ids in (self.like, self.unlike, self.examples)]
+
 
 def understand(
     vector_set: VectorSet,
@@ -41,6 +45,11 @@ def understand(
     context: Sequence[Json] | None = None,
 ) -> Sought:
     look, read = read_search(vector_set.project_id, text) if text else ("", Conditions())
+    if look == text and (read.start or read.end or read.ranges):  # It names nothing to see.
+        look = ""
+    elif look == text and context is not None:  # A lone zone, such as "the lake", is a thing to see as well.
+        read = Conditions()
+
     sought = Sought(look, like, unlike, examples, Conditions.from_json(filters or {}), _with_sentence(context, read))
     return replace(sought, like=[*like, _item_at(vector_set, point, sought)]) if point else sought
 

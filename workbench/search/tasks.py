@@ -21,7 +21,8 @@ def score(project_id: int, *, top: int, **asked: Any) -> dict[str, Any]:
     if vector_set.count:
         check_filters(vector_set, sought.filters)
         finder = Finder(vector_set, probe_for(vector_set, probes), circumstances_of(vector_set, sought))
-        results = best_results(finder, rank(finder, probes, top + len(sought.unlike)), top, without=sought.unlike)
+        ranked = rank(finder, sought, probes, top + len(sought.unlike))
+        results = best_results(finder, ranked, top, without=sought.unlike)
 
     notices = [notice_for(vector_set, sought.look), *dict.fromkeys(unknown_names(vector_set, sought.context))]
     return {

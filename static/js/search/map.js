@@ -21,22 +21,33 @@ let settling;
 let latest = 0;
 
 const api = `/api/v1/projects/${encodeURIComponent(data.project)}`;
-const imagery = new ImageryTiles(tilesAddress(), { maxZoom: 24, zIndex: 1 });
+const allImagery = new ImageryTiles("", { maxZoom: 24, zIndex: 1 });
+const imagery = new ImageryTiles("", { maxZoom: 24, zIndex: 2 });
 
 function readData() {
   return JSON.parse(document.getElementById("map-data").textContent);
 }
 
 // The imagery as it was on the day of the best result, so that the map shows what the grid does.
-function tilesAddress() {
-  const { start, end = data.results[0]?.date } = data.sought.filters ?? {};
+// Other results may lie on ground that was only imaged later, or has no date, so the rest goes underneath.
+function showImagery() {
+  const { start, end } = data.sought.filters ?? {};
+  const day = data.results[0]?.date;
+  imagery.setUrl(tilesAddress(start, day ?? end)).addTo(map);
+
+  const leavesSomeOut = day && data.results.some(({ date }) => !date || date > day);
+  if (leavesSomeOut) allImagery.setUrl(tilesAddress(start, end)).addTo(map);
+  else allImagery.remove();
+}
+
+function tilesAddress(start, end) {
   const fields = Object.entries({ start, end, v: data.revision }).filter(([, value]) => value);
   return `${api}/tiles/{z}/{x}/{y}/?${new URLSearchParams(fields)}`;
 }
 
 async function show({ inPlace }) {
   data = readData();
-  imagery.setUrl(tilesAddress());
+  showImagery();
   found.clearLayers();
 
   const drawn = data.results.map(layers.result);
@@ -116,7 +127,7 @@ map.on("click", ({ latlng }) => {
     map.closePopup();
     go(addressOf({ ...data.sought, point: [latlng.lng.toFixed(DIGITS), latlng.lat.toFixed(DIGITS)] }));
   });
-  map.openPopup(button, latlng, { autoPan: false });
+  map.openPopup(button, latlng, { autoPan: !follows.checked });
 });
 
 map.on(L.Draw.Event.DRAWSTART, () => (isDrawing = true));
@@ -128,7 +139,10 @@ map.on(L.Draw.Event.CREATED, ({ layer }) => {
 });
 
 follows.addEventListener("change", () => follows.checked && keepToView());
-events.addEventListener("shown", ({ detail }) => show({ inPlace: detail.inPlace || follows.checked }));
+events.addEventListener("shown", ({ detail }) => {
+  follows.checked &&= Boolean(readData().sought.filters?.region);
+  show({ inPlace: detail.inPlace || follows.checked });
+});
 document.addEventListener("mouseover", ({ target }) => {
   if (!target.closest("#map")) point(Number(target.closest(".card")?.dataset.item));
 });
@@ -138,7 +152,6 @@ const tools = { polyline: false, circle: false, circlemarker: false, marker: fal
 map.addControl(new L.Control.Draw({ draw: tools })).addControl(L.control.scale({ imperial: false }));
 map.attributionControl.setPrefix(false);
 if (data.base) layers.baseMap(data.base).addTo(map);
-imagery.addTo(map);
 
 const shared = location.hash.match(/^#map=(\d+)\/(-?\d+\.?\d*)\/(-?\d+\.?\d*)$/)?.slice(1).map(Number);
 if (shared) map.setView(shared.slice(1), shared[0]);

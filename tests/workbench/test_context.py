@@ -280,3 +280,15 @@ def test_a_text_that_is_only_a_date_or_a_zone_gives_a_term_that_can_be_removed(s
     url = "/projects/survey/search/"
     [(_, without)] = expert.get(url, {"text": text}).context["terms"]
     assert not expert.get(url + without).context["terms"]
+
+
+def test_an_unusable_item_leaves_filtered_search_and_the_map_and_comes_back(survey, expert):
+    asked = {"text": "tanks", "filters": MID_JULY}
+    query = expert.new_query(**asked)
+    best = expert.claim(query, 1)
+
+    for seq, (verdict, count) in enumerate([("unusable", 9), ("withdrawn", 10)]):
+        expert.vote(query, best, verdict, seq=seq)
+        assert len(search(expert, **asked, top=count)) == len(search(expert, **asked)) == count
+        shown = expert.call("projects/survey/map/")["features"]
+        assert sum(feature["properties"]["kind"] == "footprint" for feature in shown) == 50 + count

@@ -37,14 +37,14 @@ def test_unusable_counts_for_neither_side_asks_nobody_else_and_can_be_undone(que
     for _ in range(2):
         annotator.vote(query, [task], "unusable")
 
-    assert flagged() == {task["item"]} and revisions() == (before[0] + 1, before[1] + 1)
+    assert flagged() == {task["item"]} and revisions() == (before[0] + 1, before[1])
     assert Tally.objects.values_list("yes", "no", "match", "missing").get() == (0, 0, None, 0)
     assert annotator.read(f"queries/{query}/progress/")["dry_run"] == 0
     for one in (query, expert.new_query("roofs")):
         assert task["name"] not in names(teammate.claim(one, 60))
 
     annotator.vote(query, [task], "withdrawn", seq=1)
-    assert not flagged() and revisions() == (before[0] + 2, before[1] + 2)
+    assert not flagged() and revisions() == (before[0] + 2, before[1])
 
 
 def test_an_expert_sees_who_said_so_and_restores_it_for_good(project, query, annotator, teammate, expert):

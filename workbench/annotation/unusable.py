@@ -37,5 +37,4 @@ def set_flags(project_id: int, items: Collection[int]) -> None:
     taken_out = Item.objects.filter(id__in=marked, unusable=False).update(unusable=True)
     brought_back = Item.objects.filter(id__in=set(items) - marked, unusable=True).update(unusable=False)
     if taken_out or brought_back:
-        counters = {name: F(name) + 1 for name in ("revision", "vacancy_revision")}
-        VectorSet.objects.filter(project_id=project_id).update(**counters)
+        VectorSet.objects.filter(project_id=project_id).update(revision=F("revision") + 1)

@@ -1,24 +1,21 @@
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from retrieval.errors import InputError
 from workbench.catalog.archives import checked_path, skipped_files, start_ingest
 from workbench.catalog.demo import start_demo
 from workbench.catalog.images import render_image
-from workbench.catalog.models import Item
 from workbench.catalog.serializers import FolderInput, ItemOutput, SkippedOutput, UploadInput, UploadOutput
+from workbench.catalog.showing import showing
 from workbench.catalog.uploads import ingest_uploads
 from workbench.downloads import DownloadView
-from workbench.errors import Refusal
 from workbench.inputs import validated
 from workbench.jobs.api import JobOutput
 from workbench.paging import ListView, paged_reply
-from workbench.projects.access import project_for, require, require_owner
+from workbench.projects.access import project_for, require_owner
 from workbench.projects.models import Role
 from workbench.projects.serializers import ProjectOutput
 
@@ -72,12 +69,6 @@ class Image(DownloadView):
     @extend_schema(parameters=[OpenApiParameter("full", bool)], responses={(200, "image/jpeg"): bytes})
     def get(self, request: Request, item: int) -> HttpResponse:
         """An item's image, at most 640 pixels across unless `full`. For members."""
-        found = get_object_or_404(Item.objects.select_related("file__archive", "chip__scene"), id=item)
-        require(request, found.project_id, Role.ANNOTATOR)
-
-        try:
+        with showing(request, item) as found:
             data = render_image(found, full=request.GET.get("full") in ("1", "true"))
-        except InputError as error:
-            # The cause may name a path on the server, which is not every member's to know.
-            raise Refusal(f"The file of {found.name} is gone or has changed.", status=410) from error
         return HttpResponse(data, "image/jpeg", headers={"Cache-Control": "private, max-age=604800, immutable"})

@@ -192,7 +192,10 @@ class Item(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "name"], name="item_name_once_in_a_project")]
-        indexes = [models.Index(fields=["project", "id"], name="items_in_order")]
+        indexes = [
+            models.Index(fields=["project", "id"], name="items_in_order"),
+            models.Index(fields=["project"], condition=models.Q(unusable=True), name="items_unusable"),
+        ]
 
     @property
     def image_url(self) -> str:

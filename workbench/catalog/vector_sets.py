@@ -97,12 +97,23 @@ def rows_of(vector_set: VectorSet, items: QuerySet[Item]) -> dict[int, int]:
     return dict(in_set.values_list("id", "chip__vectors__row"))
 
 
+def unusable_items(vector_set: VectorSet) -> QuerySet[Item]:
+    return Item.objects.filter(project_id=vector_set.project_id, unusable=True)
+
+
 def vacant_rows(vector_set: VectorSet) -> np.ndarray:
     """The rows of chips that no offered item uses. They stay, since an earlier cut or file may come back."""
-    return _vacant_rows(vector_set.uid, vector_set.vacancy_revision) if vector_set.vacancy_revision else np.empty(0)
+    retired = _retired_rows(vector_set.uid, vector_set.vacancy_revision) if vector_set.vacancy_revision else np.empty(0)
+    # Apart from those, since one key press makes an item unusable and must not have every row looked at again.
+    unusable = _rows_without(OFFERED, vector_set.vectors.filter(chip__in=unusable_items(vector_set).values("chip")))
+    return np.concatenate([retired, unusable]).astype(np.int64)
 
 
 @lru_cache(maxsize=8)
-def _vacant_rows(uid: UUID, revision: int) -> np.ndarray:
-    in_use = Item.objects.filter(chip=OuterRef("chip"), **OFFERED)
-    return np.array(Vector.objects.filter(~Exists(in_use), vector_set__uid=uid).values_list("row", flat=True))
+def _retired_rows(uid: UUID, revision: int) -> np.ndarray:
+    return _rows_without({"retired": False}, Vector.objects.filter(vector_set__uid=uid))
+
+
+def _rows_without(kind: Mapping[str, bool], vectors: QuerySet[Vector]) -> np.ndarray:
+    in_use = Item.objects.filter(chip=OuterRef("chip"), **kind)
+    return np.array(vectors.filter(~Exists(in_use)).values_list("row", flat=True))

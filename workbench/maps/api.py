@@ -1,18 +1,13 @@
 import io
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from retrieval.errors import InputError
-from workbench.catalog.models import Item
+from workbench.catalog.showing import showing
 from workbench.downloads import DownloadView
-from workbench.errors import Refusal
 from workbench.inputs import validated
 from workbench.maps.base_maps import base_map_of, set_base_map
 from workbench.maps.dates import dates_of
@@ -20,7 +15,7 @@ from workbench.maps.looks import draw_look
 from workbench.maps.offering import looks_offered
 from workbench.maps.serializers import BaseMapInput, DatesOutput, LookInput, OfferOutput, TileInput
 from workbench.maps.tiles import draw_tile
-from workbench.projects.access import project_for, require
+from workbench.projects.access import project_for
 from workbench.projects.models import Project, Role
 
 
@@ -68,7 +63,7 @@ class Dates(APIView):
     @extend_schema(responses=DatesOutput)
     def get(self, request: Request, item: int) -> Response:
         """The dates on which an item's ground was seen. For members."""
-        with _reading(request, item) as found:
+        with showing(request, item) as found:
             return Response(DatesOutput({"dates": dates_of(found)}).data)
 
 
@@ -76,17 +71,6 @@ class Look(DownloadView):
     @extend_schema(parameters=[LookInput], responses={(200, "image/jpeg"): bytes})
     def get(self, request: Request, item: int) -> HttpResponse:
         """An item in other colours, among its surroundings or on another date. 409 says why not. For members."""
-        with _reading(request, item) as found:
+        with showing(request, item) as found:
             data = draw_look(found, **validated(LookInput, request.GET))
         return HttpResponse(data, "image/jpeg", headers={"Cache-Control": "private, max-age=600"})
-
-
-@contextmanager
-def _reading(request: Request, item_id: int) -> Iterator[Item]:
-    item = get_object_or_404(Item.objects.select_related("file__archive", "chip__scene"), id=item_id)
-    require(request, item.project_id, Role.ANNOTATOR)
-    try:
-        yield item
-    except InputError as error:
-        # The cause may name a path on the server, which is not every member's to know.
-        raise Refusal("A file that this needs is gone, changed or damaged.", status=410) from error

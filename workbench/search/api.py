@@ -6,7 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from workbench.catalog.models import Item
+from workbench.catalog.showing import showing
 from workbench.downloads import DownloadView
 from workbench.inputs import validated
 from workbench.projects.access import project_for, require
@@ -38,10 +38,8 @@ class Heat(DownloadView):
     @extend_schema(parameters=[LookInput], responses={(200, "image/jpeg"): bytes})
     def get(self, request: Request, item: int) -> HttpResponse:
         """The item's image under a heat map of what fits the search, at the scale that won. For experts."""
-        found = get_object_or_404(Item.objects.select_related("file__archive", "chip__scene"), id=item)
-        require(request, found.project_id, Role.EXPERT)
-
-        data = explain(found, **validated(LookInput, request.GET))
+        with showing(request, item, Role.EXPERT) as found:
+            data = explain(found, **validated(LookInput, request.GET))
         return HttpResponse(data, "image/jpeg", headers={"Cache-Control": "private, max-age=600"})
 
 

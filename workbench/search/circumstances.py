@@ -95,7 +95,7 @@ def _worked_out(known: Known, asked: str) -> Circumstances:
     evidence = weigh(known.facts, [Conditions.from_json(fields) for fields in context], seen)
 
     shares = Weighting(metadata=metadata, sources=sources).weights.shares(evidence.sources)
-    return Circumstances(known, kept_by(Conditions.from_json(filters), known.facts), evidence, shares)
+    return Circumstances(known, known.usable & kept_by(Conditions.from_json(filters), known.facts), evidence, shares)
 
 
 def _with_favoured(context: Sequence[Conditions], favoured: Conditions) -> list[Conditions]:

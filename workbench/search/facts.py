@@ -3,6 +3,7 @@
 import json
 import threading
 from collections.abc import Callable, Collection, Hashable
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import islice
 from uuid import UUID
@@ -15,18 +16,21 @@ from django.db.models.functions import Cast
 from retrieval.context.facts import Facts
 from retrieval.context.joins import Join, Observations, Values, days_of
 from retrieval.context.records import Record
-from workbench.catalog.models import OFFERED, Item, VectorSet
-from workbench.catalog.vector_sets import ROWS_IN_A_QUERY
+from workbench.catalog.models import Item, VectorSet
+from workbench.catalog.vector_sets import ROWS_IN_A_QUERY, unusable_items
 from workbench.tables import lookup as tables
 
 NOTHING_SAID = Record()
 
 
+@dataclass(frozen=True, eq=False)
 class Known:
     """Items in rising order, the rows of their vectors, and their facts."""
 
-    def __init__(self, items: np.ndarray, rows: np.ndarray, facts: Facts) -> None:
-        self.items, self.rows, self.facts = items, rows, facts
+    items: np.ndarray
+    rows: np.ndarray
+    facts: Facts
+    usable: np.ndarray  # a mask
 
     def positions(self, items: Collection[int]) -> np.ndarray:
         """Where these items stand, or -1 for one that has come or gone since."""
@@ -36,7 +40,7 @@ class Known:
 
 
 def known_of(vector_set: VectorSet) -> Known:
-    """Of every item that is offered."""
+    """Of every item that is not retired."""
     return _kept(vector_set.uid).level_with(vector_set)
 
 
@@ -88,7 +92,7 @@ class _Catalogued:
         everyone = np.arange(len(items))
         of_files = Join([record.values for record in records], everyone, record_of)
         of_scenes = Join([_scene_values(*scene) for scene in self.scenes], everyone, scenes)
-        return Known(items, rows, make(days, shapes, [of_files, of_scenes]))
+        return Known(items, rows, make(days, shapes, [of_files, of_scenes]), np.ones(len(items), dtype=bool))
 
 
 class _Kept:
@@ -109,20 +113,27 @@ class _Kept:
                 self._observations = [Observations(records) for records in tables.observations(project_id)]
 
             if are_tables_new or vector_set.revision > self._revision or self._has_lost_items(vector_set):
-                self._catch_up(vector_set)
-                self._known = self._catalogued.with_tables(project_id, self._facts)
+                if self._catch_up(vector_set) or are_tables_new:
+                    self._known = self._catalogued.with_tables(project_id, self._facts)
+
+                unusable = list(unusable_items(vector_set).values_list("id", flat=True))
+                self._known = replace(self._known, usable=~np.isin(self._known.items, unusable))
                 self._revision, self._tables_revision = max(vector_set.revision, self._revision), tables_revision
             return self._known
 
     def _has_lost_items(self, vector_set: VectorSet) -> bool:
         return vector_set.vacancy_revision > self._vacancy_revision
 
-    def _catch_up(self, vector_set: VectorSet) -> None:
-        if self._has_lost_items(vector_set):
+    def _catch_up(self, vector_set: VectorSet) -> bool:
+        """Says whether anything was new."""
+        if is_anew := self._has_lost_items(vector_set):
             self._catalogued, self._vacancy_revision = _Catalogued(), vector_set.vacancy_revision
 
         last = int(self._catalogued.ids[:, 0].max(initial=0))
-        self._catalogued.add(vector_set, Item.objects.filter(project_id=vector_set.project_id, id__gt=last, **OFFERED))
+        new = Item.objects.filter(project_id=vector_set.project_id, id__gt=last, retired=False)
+        if has_grown := new.exists():
+            self._catalogued.add(vector_set, new)
+        return is_anew or has_grown
 
     def _facts(self, days: np.ndarray, shapes: np.ndarray, own: list[Join]) -> Facts:
         return Facts(days, shapes, own, self._zones, self._observations)

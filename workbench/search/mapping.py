@@ -45,7 +45,7 @@ def map_features(project: Project, *, box: Sequence[float] = EARTH, **asked: Any
     circumstances = circumstances_of(vector_set, Sought(filters=sought.filters))
     known = circumstances.known if circumstances else known_of(vector_set)
     shown = known.facts.ground.touching(view)
-    shown = shown[circumstances.allowed[shown]] if circumstances else shown
+    shown = shown[(circumstances.allowed if circumstances else known.usable)[shown]]
 
     shapes = known.facts.ground.shapes[shown]
     features = [*_coverage(shapes), *_zones(known, view), *_labels(vector_set, sought, known, shown)]

@@ -44,7 +44,7 @@ class Finder:
     def groups(self) -> np.ndarray:
         """For each row, -1 if it may not be shown. Within one group, the look alone all but decides."""
         groups = self.circumstances.bands(self.size) if self.circumstances else np.zeros(self.size)
-        groups, vacant = groups.astype(np.int32), vacant_rows(self.vector_set).astype(np.int64)
+        groups, vacant = groups.astype(np.int32), vacant_rows(self.vector_set)
         groups[vacant[vacant < self.size]] = -1
         return groups
 

@@ -68,7 +68,7 @@ def _with_sentence(context: Sequence[Json] | None, read: Conditions) -> list[Con
 def _item_at(vector_set: VectorSet, point: Sequence[float], sought: Sought) -> int:
     """Of several dates there, the one nearest those that are sought, or else the newest."""
     known = known_of(vector_set)
-    metres = known.facts.ground.metres_to(shapely.Point(point))
+    metres = np.where(known.usable, known.facts.ground.metres_to(shapely.Point(point)), np.nan)
     if not (metres <= MOST_METRES_FROM_A_POINT).any():
         raise Refusal("There is no imagery at that point.")
 

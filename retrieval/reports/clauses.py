@@ -1,17 +1,21 @@
 """Cuts a sentence into clauses, and decides of each thing in them whether it was seen, absent or only spoken of."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from itertools import pairwise
 
 from retrieval.phrases import Found
 from retrieval.reports.tagging import Word
-from retrieval.reports.things import things_in
+from retrieval.reports.things import IN_A_NAME, things_in
 from retrieval.reports.words import Part
 
 JOINS = {Part.AND, Part.OR, Part.BUT, Part.COMMA}
 DENIALS = {Part.NOT, Part.WITHOUT, Part.GONE}
 VERBS = {Part.SEEING, Part.BEING, Part.MAYBE, Part.FEARED, *DENIALS}
+HAS_IT = re.compile(r"\b(?:ha(?:s|d|ve) (?:it|them|some|plenty)|did)\W*$", re.IGNORECASE)
+VOUCHES = re.compile(r"confirm|report|record|noted|document|确认|^as |:", re.IGNORECASE)  # perhaps for the absence
 
 
 class Mood(Enum):
@@ -41,7 +45,8 @@ class Clause:
         return list(self.things)[-1].end == self.words[-1].end and Part.CONDITION not in before_thing
 
 
-def clauses_of(words: Sequence[Word], text: str) -> list[Clause]:
+def clauses_of(words: Sequence[Word], text: str, zones: Set[int]) -> list[Clause]:
+    """`zones` says where those conditions start that are places."""
     clauses = list(_split(words))
     for place, clause in enumerate(clauses):
         previous = clauses[place - 1] if place else None
@@ -53,8 +58,10 @@ def clauses_of(words: Sequence[Word], text: str) -> list[Clause]:
 
     for place in reversed(range(1, len(clauses))):
         _carry_back(clauses[:place], clauses[place])
-    if clauses and text.endswith("?") and clauses[-1].words[0].meaning is Part.BEING:  # "Is there rust?"
-        clauses[-1].things = dict.fromkeys(clauses[-1].things, Mood.SUPPOSED)
+    for place, clause in enumerate(clauses):
+        if place and _is_seen_elsewhere(clauses[place - 1], clause, text, zones):
+            clause.things = dict.fromkeys(_last_denied(clauses[:place]), Mood.SEEN)
+        _doubt(clause, text)
     return clauses
 
 
@@ -84,6 +91,39 @@ def _split(words: Sequence[Word]) -> Iterator[Clause]:
             clause.join = word.meaning
     if clause.words:
         yield clause
+
+
+def _doubt(clause: Clause, text: str) -> None:
+    """A question, even a bare "rust?", is no sighting. In "lodging (wind?)" the doubt is about the cause."""
+    for thing, mood in clause.things.items():
+        for mark in (word for word in clause.words if text[word.start] == "?" and word.start >= thing.end):
+            between = [word for word in clause.words if thing.end <= word.start < mark.start]
+            is_near = not any(word.meaning in IN_A_NAME or text[word.start] in "(-–—" for word in between)
+            if mood is Mood.SEEN and (is_near or clause.words[0].meaning is Part.BEING):
+                clause.things[thing] = Mood.SUPPOSED
+
+
+def _is_seen_elsewhere(previous: Clause, clause: Clause, text: str, zones: Set[int]) -> bool:
+    """As in "absent from NE and present in NW", and "but the SW zone had it"."""
+    if clause.things or not clause.has(Part.CONDITION) or clause.has(*IN_A_NAME, *DENIALS, Part.MAYBE, Part.FEARED):
+        return False
+
+    said, gap = text[clause.words[0].start : clause.words[-1].end], text[previous.words[-1].end : clause.words[0].start]
+    is_contrast = clause.join is Part.BUT and any(map(str.isalpha, gap))
+    are_placed = all(any(word.start in zones for word in one.words) for one in (previous, clause))
+    if not is_contrast and (clause.join is Part.OR or VOUCHES.search(said) or not are_placed):
+        return False
+
+    parts = [word.meaning for word in clause.words if word.meaning is not Part.FILLER]
+    sees_a_place = (Part.SEEING, Part.CONDITION) in pairwise(parts)  # "and we saw the NW zone"
+    return bool(HAS_IT.search(said)) or (clause.has(Part.SEEING) and not sees_a_place and not clause.has(Part.CROP))
+
+
+def _last_denied(earlier: list[Clause]) -> Iterator[Found[str]]:
+    for clause in reversed(earlier):
+        yield from (thing for thing, mood in clause.things.items() if mood is Mood.ABSENT)
+        if clause.things and clause.join not in (Part.AND, Part.OR):
+            break
 
 
 def _own_mood(thing: Found[str], things: list[Found[str]], clause: Clause) -> Mood:

@@ -19,7 +19,7 @@ from retrieval.reports.words import STATES, Part
 from retrieval.reports.zones import Zones
 from retrieval.thesaurus import Entry, Thesaurus
 
-EDITION = 2  # raised when the rules change, so that stored reports are read again
+EDITION = 3  # raised when the rules change, so that stored reports are read again
 NAMEABLE = (None, Part.CROP, Part.THING, Part.ROUTINE)  # a column's "yes" or "high" would match half of all sentences
 
 
@@ -105,12 +105,13 @@ class Reader:
 
     def read(self, text: str, clock: Clock) -> Reading:
         text = tidy(text)
-        spans: list[Found[Any]] = list(self._zones.find(text))
+        zones = self._zones.find(text)
+        spans: list[Found[Any]] = list(zones)
         spans += self._measures.find(blanked(text, spans))
         spans += find_dates(blanked(text, spans), clock)
         facts = sorted([*spans, *self.attributes.find(blanked(text, spans))], key=lambda fact: fact.start)
 
-        clauses = clauses_of(self.tagger.tag(text, spans), text)
+        clauses = clauses_of(self.tagger.tag(text, spans), text, {zone.start for zone in zones})
         mentions = tuple({repr(mention): mention for mention in _mentions(clauses, facts)}.values())
         dated = next((mention.setting for mention in mentions if mention.seen), Setting())
         setting = dated.date_only.within(_setting(facts))

@@ -8,10 +8,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+from itertools import pairwise
 
 from retrieval.phrases import HAN, Found, has_chinese, stem, tidy
 from retrieval.reports.date_forms import MONTH_NAME, UNIT
 from retrieval.reports.numerals import CARDINAL, CHINESE, number
+from retrieval.reports.tagging import KNOWN
 
 # People swap these for each other. "Plot 3" may be Field 3, and "greenhouse 3" is not.
 LOOSE_KINDS = (
@@ -62,6 +64,10 @@ A_DIRECTION = re.compile(
     re.IGNORECASE,
 )
 ARTICLE = re.compile(r"a |^A [a-z]")  # "a field of maize" is not Field A
+PARTS_OF_A_ZONE = ("area", "section", "区域", "田", "地")  # "the north area" may lie inside the zone under discussion
+NAMED_KINDS = re.compile("片区|.场|基地|[灌园]区")  # what stands before one of these is a name: 河西片区
+LETTERS = re.compile("[A-HJ-Z]|[NS][EW]")
+AT = re.compile(r"\b(?:in|at|across) (?:the )?$", re.IGNORECASE)
 MAX_RUN = 200  # of numbered zones, as in "fields 3 to 9"
 MISSPELT = 0.87  # one slip in eight letters
 
@@ -105,9 +111,33 @@ class Zones:
         self._long_words = sorted(words)
         self._kinds = {kind for kinds in self._labels.values() for kind in kinds}
 
-    def find(self, text: str) -> Iterator[Found[tuple[str, ...]]]:
-        """A numbered place that is no zone, such as an unknown "plot 12", is found with no names."""
+    def find(self, text: str) -> list[Found[tuple[str, ...]]]:
+        """A place that is no zone, such as an unknown "plot 12" or 东南片区, is found with no names."""
         tokens = self._mended(_tokens(text), text)
+        found = list(self._listed(tokens, text))
+        for start, end in self._places(tokens, text):
+            if not any(start < other.end and other.start < end for other in found):
+                found.append(Found(start, end, ()))
+        return sorted(found)
+
+    def _places(self, tokens: list[_Token], text: str) -> Iterator[tuple[int, int]]:
+        """Where a word of kind has a name beside it, whether or not a table knows that."""
+        for first, second in pairwise(tokens):
+            kind, name = (second, first) if second.role == "kind" else (first, second)
+            is_joined = text[first.end : second.start] in ("", " ", "-") and not text.startswith(" of ", kind.end)
+            if kind.role != "kind" or not is_joined or (kind.key in PARTS_OF_A_ZONE and kind.key not in self._kinds):
+                continue
+
+            said = text[name.start : name.end]
+            if name is second:
+                if LETTERS.fullmatch(said):
+                    yield first.start, second.end
+            elif name.role == "compass" or (LETTERS.fullmatch(said) and not ARTICLE.match(text, name.start)):
+                yield first.start, second.end
+            elif _is_a_proper_name(name, kind, text):
+                yield kind.start if has_chinese(said) else name.start, kind.end
+
+    def _listed(self, tokens: list[_Token], text: str) -> Iterator[Found[tuple[str, ...]]]:
         kinds = [token for token in tokens if token.role == "kind"]
         reached = 0
         for labels in _lists(self._labels_in(tokens, text), text):
@@ -202,6 +232,16 @@ def _is_short(key: str) -> bool:
     return key.isdigit() or (len(key) == 1 and key.isascii())
 
 
+def _is_a_proper_name(name: _Token, kind: _Token, text: str) -> bool:
+    """As in "at Hilltop Farm" and 河西片区, and not in "in the Maize field" or 该片区."""
+    said, before = text[name.start : name.end], text[: name.start]
+    if has_chinese(said):
+        is_plain = said in "本全整个一两同每" or any(word.end == name.end for word in KNOWN.find(text[: name.end]))
+        return bool(NAMED_KINDS.fullmatch(kind.key)) and not is_plain
+    is_plain = bool(KNOWN.get(said) or re.fullmatch(MONTH_NAME, said, re.IGNORECASE))
+    return said.istitle() and bool(AT.search(before)) and not is_plain
+
+
 def _likest(by_kind: dict[str, str], word: str) -> list[str]:
     """片 is short for 片区. Failing that, the zones that are named in the word's language."""
     akin = [zone for kind, zone in by_kind.items() if kind and word in kind]
@@ -224,7 +264,7 @@ def _stands_alone(label: _Label, by_kind: dict[str, str], text: str) -> bool:
         return False
     if has_chinese(said) or any(letter.isdigit() for letter in said):
         return True
-    if re.search(r"\b(?:in|at|across) (?:the )?$", before, re.IGNORECASE) and (is_compass or said[0].isupper()):
+    if AT.search(before) and (is_compass or said[0].isupper()):
         return True
     if is_compass or "" not in by_kind:
         # "Northern leaf blight" and "River levels rose" name no zone.

@@ -7,8 +7,8 @@ from datetime import date
 from functools import cached_property
 
 from retrieval.tables.cells import Cell, as_text, as_typed
-from retrieval.tables.dates import ORDERS, read_counted, read_date
-from retrieval.tables.numbers import MARKS, is_blank, is_code, is_missing, read_degrees, read_number
+from retrieval.tables.dates import ORDERS, read_counted, read_date, read_month
+from retrieval.tables.numbers import MARKS, is_blank, is_code, is_missing, read_degrees, read_number, stand_ins
 
 TEXT, NUMBER, DATE = TYPES = ("text", "number", "date")
 SAMPLE = 500
@@ -64,7 +64,7 @@ def suggest_type(column: Column) -> str:
 
 def could_be_a_date(cell: Cell) -> bool:
     text = as_text(cell)
-    return bool(isinstance(cell, date) or read_counted(text) or any(read_date(text, order) for order in ORDERS))
+    return bool(isinstance(cell, date) or _in_any_order(text) or any(read_date(text, order) for order in ORDERS))
 
 
 def as_texts(column: Column, *, is_verbatim: bool) -> list[Cell]:
@@ -83,7 +83,7 @@ def degree_meanings(column: Column) -> Meanings:
 
 def date_meanings(column: Column) -> Meanings:
     texts = [*column.texts, *(as_text(cell) for cell in set(column.cells) if isinstance(cell, float))]
-    counted: dict[str, Cell] = {text: day for text in texts if (day := read_counted(text))}
+    counted: dict[str, Cell] = {text: day for text in texts if (day := _in_any_order(text))}
     return _fitting({order: counted | _read_all(texts, read_date, order) for order in ORDERS})
 
 
@@ -133,8 +133,31 @@ def converted(column: Column, meaning: Mapping[str, Cell], wanted: str) -> tuple
     return [values[cell] for cell in column.cells], note
 
 
+def without_stand_ins(column: Column, values: Sequence[Cell], *, high_too: bool) -> tuple[Sequence[Cell], str]:
+    """The numbers with -999 and its like left empty, and a note if there were any."""
+    codes = stand_ins({value for value in values if isinstance(value, float)}, high_too=high_too)
+    if not codes:
+        return values, ""
+
+    rows = [row for row, value in enumerate(values) if value in codes]
+    said = f"{column.quote(column.cells[rows[0]])} is taken for a code for no reading, and is left empty."
+    note = f"In the column {column.name}, {said}{likewise(len(rows) - 1)}"
+    return [None if value in codes else value for value in values], note
+
+
+def note_on_months(column: Column) -> str:
+    for cell in column.sample:
+        if day := read_month(as_text(cell)):
+            return f"In the column {column.name}, a month is read as its middle day: {column.quote(cell)} is {day}."
+    return ""
+
+
 def likewise(others: int) -> str:
     return f" The same goes for {others:,} more." if others else ""
+
+
+def _in_any_order(text: str) -> date | None:
+    return read_counted(text) or read_month(text)
 
 
 def _read_all(texts: Iterable[str], read: Callable[[str, str], Cell], way: str) -> dict[str, Cell]:

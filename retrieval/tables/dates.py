@@ -1,6 +1,7 @@
 """Dates as people type them, in each order that their parts could have."""
 
 import re
+from calendar import monthrange
 from datetime import date, timedelta
 
 from retrieval.tables.numbers import LONGEST, plain
@@ -18,6 +19,11 @@ PARTS = re.compile(
     re.IGNORECASE,
 )
 PACKED = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:[T_ ]?\d{4}(?:\d\d)?Z?|[T ]\d\d:.*)?")
+MONTH_ALONE = (
+    re.compile(r"(?P<year>\d{4}) ?[-/年] ?(?P<month>\d\d?|[a-z]{3,9}) ?(?:月份?)?", re.IGNORECASE),
+    re.compile(r"(?P<month>\d\d?(?=[-/])|[a-z]{3,9})[-/., ]+(?P<year>\d{4})", re.IGNORECASE),
+    re.compile(r"(?P<year>\d{4})(?P<month>\d\d)"),
+)
 YEARS = range(1900, 2101)
 FIRST_SHORT_YEAR = 70  # "70" is 1970, and "69" is 2069
 EXCEL_DAY_ZERO, UNIX_DAY_ZERO = date(1899, 12, 30), date(1970, 1, 1)
@@ -45,9 +51,21 @@ def read_date(text: str, order: str) -> date | None:
     year = int(parts["y"])
     if len(parts["y"]) == 2:
         year += 1900 if year >= FIRST_SHORT_YEAR else 2000
-    return day_of(
-        year, int(parts["m"]) if parts["m"].isdecimal() else MONTH_NUMBERS.get(parts["m"].lower(), 0), int(parts["d"])
-    )
+    return day_of(year, _month_number(parts["m"]), int(parts["d"]))
+
+
+def read_month(text: str) -> date | None:
+    """The middle day of a month such as 2026-06, so that its other days are nearer to it than to the next month's."""
+    found = next(filter(None, (form.fullmatch(plain(text)) for form in MONTH_ALONE)), None)
+    first = day_of(int(found["year"]), _month_number(found["month"]), 1) if found else None
+    return first and first.replace(day=(monthrange(first.year, first.month)[1] + 1) // 2)
+
+
+def read_day_of_year(year: str, count: str) -> date | None:
+    if not re.fullmatch(r"\d{4} \d{1,3}", f"{year} {count}") or not (first := day_of(int(year), 1, 1)):
+        return None
+    day = first + timedelta(days=int(count) - 1)
+    return day if day.year == first.year else None
 
 
 def read_counted(text: str) -> date | None:
@@ -62,6 +80,10 @@ def read_counted(text: str) -> date | None:
         return EXCEL_DAY_ZERO + timedelta(days=count)
     seconds = next((seconds for seconds in (count, count // 1000) if seconds in UNIX_SECONDS), None)
     return UNIX_DAY_ZERO + timedelta(seconds=seconds) if seconds else None
+
+
+def _month_number(text: str) -> int:
+    return int(text) if text.isdecimal() else MONTH_NUMBERS.get(text.lower(), 0)
 
 
 def day_of(year: int, month: int, day: int) -> date | None:

@@ -42,8 +42,13 @@ def find_table(grid: Iterable[tuple[int, Sequence[Any]]], **more: Any) -> Cells:
         return Cells((), (), (), **more)
 
     start = _header_position(rows[:TOP_ROWS])
+    while start < TOP_ROWS and _is_preamble(rows[start : start + 4]):
+        start += 2
     header, body = rows[start], rows[start + 1 :]
     notes = [*more.pop("notes", ()), *([f"The column names were found on line {header.line}."] if start else [])]
+    if end := next((at for at in range(1, len(body) - 1) if _starts_another(header, *body[at - 1 : at + 2])), 0):
+        notes.append(f"Line {body[end].line} starts another table, which was left out. Give it a file of its own.")
+        del body[end:]
     if len(body) > 1 and _is_units(body[0], body[1]):
         notes.append(f"Line {body.pop(0).line} holds units, and was left out.")
     while len(body) > 1 and _is_total(body[-1], body[-2]):
@@ -97,6 +102,21 @@ def _heads(top: list[Row], position: int, above: int) -> bool:
     has_data = any(_is_datum(other.at(at)) for other in below[:2] for at in named)
     is_apart = row.line > top[position - 1].line + 1 and all(other.breadth <= row.breadth for other in below)
     return (row.breadth > above) + has_data + is_apart >= 2
+
+
+def _is_preamble(rows: list[Row]) -> bool:
+    """A header and a single row that say where the table below them was measured, as Open-Meteo writes."""
+    return len(rows) == 4 and rows[0].at(0) != rows[2].at(0) and _starts_a_block(*rows[1:])
+
+
+def _starts_another(header: Row, previous: Row, row: Row, following: Row) -> bool:
+    """As daily figures do below hourly ones. A header that is only repeated does not."""
+    return row.at(0) == header.at(0) and row.filled != header.filled and _starts_a_block(previous, row, following)
+
+
+def _starts_a_block(previous: Row, row: Row, following: Row) -> bool:
+    is_apart = row.line > previous.line + 1 and any(map(_is_figure, previous.filled))
+    return is_apart and row.breadth > 1 and all(map(_is_word, row.filled)) and _is_figure(following.at(0))
 
 
 def _is_detail(row: Row) -> bool:

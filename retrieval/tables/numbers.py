@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Set
 from math import isfinite
 
 MARKS = ("point", "comma")
@@ -21,6 +22,9 @@ DEGREES = re.compile(
     r" ?(?P<after>[NSEW])?"
 )
 LONGEST = 60
+# What weather services and loggers write where they have no reading. 99 and 99.9 are too often real.
+NO_READING = re.compile(r"-9{2,}(\.9+)?|9{3,}(\.9+)?|99\.99|99999[08]|-[67]999|-?888+8|-?3276\.?[678]|327(00|44)|65535")
+HIGHEST_PRESSURE = 1100
 
 
 def is_blank(text: str) -> bool:
@@ -35,6 +39,14 @@ def is_missing(text: str) -> bool:
 def is_code(text: str) -> bool:
     """Such as 007, which would not survive being a number."""
     return bool(CODE.fullmatch(text))
+
+
+def stand_ins(numbers: Set[float], *, high_too: bool) -> set[float]:
+    """The codes for no reading that lie far outside a column's other numbers. A pressure of 999 does not."""
+    codes = {number for number in numbers if abs(number) >= 99 and NO_READING.fullmatch(f"{number:.12g}")}
+    rest = [0, *(numbers - codes or [HIGHEST_PRESSURE])]
+    low, high = 2 * min(rest), 3 * max(rest)
+    return {code for code in codes if code < low or (high_too and code > high)}
 
 
 def plain(text: str) -> str:

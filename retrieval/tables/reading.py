@@ -13,6 +13,7 @@ from retrieval.tables import columns as typed
 from retrieval.tables import roles
 from retrieval.tables.cells import Cell, Cells, as_text
 from retrieval.tables.columns import DATE, NUMBER, TEXT, Column, Question
+from retrieval.tables.dates import read_day_of_year
 from retrieval.tables.geometries import from_text, in_degrees, is_on_earth, is_polygon, named_crs
 from retrieval.tables.matching import IMAGE_NAME
 from retrieval.tables.roles import DAY, FILE, GEOMETRY, IGNORED, LATITUDE, LONGITUDE, NAME, VALUE
@@ -76,13 +77,22 @@ def read_table(cells: Cells, choices: Choices) -> Reading:
 
 
 def _with_whole_date(columns: list[Column]) -> list[Column]:
-    """Weather stations give year, month and day a column each."""
-    found = [roles.headed(columns, header) for header in roles.DATE_PARTS]
-    if not all(found) or roles.headed(columns, roles.DATE_HEADER):
+    """Weather stations give a date in parts: year, month and day, year and day of the year, or year and month."""
+    year, month, day, count = (next(iter(roles.headed(columns, header)), None) for header in roles.DATE_PARTS)
+    if not year or roles.headed(columns, roles.DATE_HEADER):
         return columns
 
-    parts = [matching[0] for matching in found]
-    days = ["-".join(map(as_text, day)) for day in zip(*(part.cells for part in parts), strict=True)]
+    if month and day:
+        parts = [year, month, day]
+    elif count:
+        parts = [year, count]
+    elif month and not roles.has_files_or_days(columns):
+        parts = [year, month]
+    else:
+        return columns
+
+    written = zip(*(map(as_text, part.cells) for part in parts), strict=True)
+    days = [read_day_of_year(*texts) or " ".join(texts) if count in parts else "-".join(texts) for texts in written]
     whole = Column("date", days, parts[0].lines)
     return [whole, *(one for one in columns if one not in parts)] if whole.mostly(typed.could_be_a_date) else columns
 
@@ -149,12 +159,22 @@ def _settle(
             if answer or way not in meanings:
                 doubts.append(typed.ask(column.source, meanings, asked, way))
         if way in meanings:
-            column.values, note = typed.converted(column.source, meanings[way], column.type)
-            reading.notes += [note] if note else []
+            reading.notes += filter(None, _give_values(column, meanings[way], reading.kind))
 
     if doubts:
         reading.questions.append(max(doubts, key=lambda doubt: doubt.is_open))
     return not any(doubt.is_open for doubt in doubts)
+
+
+def _give_values(column: ReadColumn, meaning: Mapping[str, Cell], kind: str) -> tuple[str, str]:
+    """Returns its notes. Outside a table of observations, 9999 is as likely an area or a price."""
+    column.values, unread = typed.converted(column.source, meaning, column.type)
+    if column.type == DATE:
+        return unread, typed.note_on_months(column.source)
+    if column.role != VALUE:
+        return unread, ""
+    column.values, coded = typed.without_stand_ins(column.source, column.values, high_too=kind == roles.OBSERVATIONS)
+    return unread, coded
 
 
 def _check(reading: Reading, cells: Cells, *, has_polygons: bool) -> None:

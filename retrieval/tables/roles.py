@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from retrieval.tables.cells import Cell, as_text
 from retrieval.tables.columns import DATE, TEXT, Column, could_be_a_date, suggest_type
+from retrieval.tables.dates import read_month
 from retrieval.tables.matching import IMAGE_NAME
 
 FILES, ZONES, OBSERVATIONS = KINDS = ("files", "zones", "observations")
@@ -41,7 +42,8 @@ OTHER_DAY = (
 LONGITUDE_HEADER = r"(gps|center|centre|decimal)?(lon|long|lng|longitude)(dd|deg|wgs84)?|(中心点?|gps)?经度|东经"
 LATITUDE_HEADER = r"(gps|center|centre|decimal)?(lat|latitude)(dd|deg|wgs84)?|(中心点?|gps)?纬度|北纬"
 CODE_HEADER = re.compile(r"(.*[\W_])?(id|code|no\.?)|.*(编号|编码|代码|站号)", re.IGNORECASE)
-DATE_PARTS = ("year|年|年份", "month|mon?|月|月份", "da?y|日")
+DATE_PARTS = ("year|年|年份", "month|mon?|月|月份", "da?y|日", "doy|yday|dayofyear|julianday|jday|日序|年积日")
+MONTH_HEADER = r"(year)?month|yyyymm|年?月份?"
 
 SHAPE_TEXT = re.compile(r"(MULTI)?(POINT|POLYGON) ?[ZM]* ?\(|\{.*\"coordinates\"", re.IGNORECASE)
 
@@ -63,6 +65,10 @@ def suggest_kind(columns: Sequence[Column], *, has_polygons: bool) -> str:
     if _day_column(columns, OBSERVATIONS):
         return OBSERVATIONS
     return ZONES if names_a_place else FILES
+
+
+def has_files_or_days(columns: Sequence[Column]) -> bool:
+    return bool(_file_column(columns) or _day_column(columns, OBSERVATIONS))
 
 
 def suggest_roles(columns: Sequence[Column], kind: str, *, is_placed: bool) -> dict[str, Column | None]:
@@ -89,7 +95,11 @@ def suggest_roles(columns: Sequence[Column], kind: str, *, is_placed: bool) -> d
 
 
 def suggest_value_type(column: Column) -> str:
-    return TEXT if CODE_HEADER.fullmatch(column.name) or headed([column], PLACE_HEADER) else suggest_type(column)
+    return TEXT if _is_label(column) else suggest_type(column)
+
+
+def _is_label(column: Column) -> bool:
+    return bool(CODE_HEADER.fullmatch(column.name) or headed([column], PLACE_HEADER))
 
 
 def _file_column(columns: Sequence[Column]) -> Column | None:
@@ -104,7 +114,13 @@ def _day_column(columns: Sequence[Column], kind: str) -> Column | None:
     if found := _first(titled, could_be_a_date):
         return found
 
-    dated = [one for one in columns if not headed([one], OTHER_DAY) and suggest_type(one) == DATE]
+    free = [column for column in columns if not headed([column], OTHER_DAY)]
+    dated = [column for column in free if suggest_type(column) == DATE]
+    if kind == OBSERVATIONS and not dated:
+        # With no header to say so, 202606 is a number.
+        worded = [column for column in free if suggest_type(column) == TEXT and not _is_label(column)]
+        months = _first([*headed(free, MONTH_HEADER), *worded], lambda cell: read_month(as_text(cell)))
+        dated = [months] if months else []
     unreadable = [column for column in headed(columns, DATE_HEADER) if column.sample]
     return dated[0] if len(dated) == 1 and kind != ZONES else next(iter(unreadable), None)
 

@@ -6,7 +6,9 @@ from hypothesis import strategies as st
 
 from retrieval.context.conditions import Conditions
 from retrieval.context.records import Vocabulary
+from retrieval.reports.passages import Passage
 from retrieval.reports.periods import Clock, Question
+from retrieval.reports.reading import read_report
 from retrieval.reports.searches import read_search, things_sought
 from retrieval.reports.sentences import Reader
 from retrieval.thesaurus import Entry, Thesaurus
@@ -97,6 +99,11 @@ def test_zones_are_found_as_people_spell_and_list_them(text, zones):
         ("No rust, mildew, smut.", "", "rust,mildew,smut"),
         ("What looked like rust turned out to be sunscald.", "sunscald", ""),
         ("Is there rust in Field 3?", "", ""),
+        ("rust?", "", ""),
+        ("Yellowing (rust?) and lodging (wind?)", "yellowing,lodging", ""),
+        ("No rust was found in NE or seen in SW.", "", "rust"),
+        ("No rust in NE, observed on 5 July.", "", "rust"),
+        ("Zone: Field 3; Rust: no; Observed: 2024-07-15", "", "rust"),
         ("Rust and blight were not found.", "", "rust,blight"),
         ("We checked Field 5 for armyworm but found none.", "", "armyworm"),
         ("Scouts found frogeye and no slugs.", "frogeye", "slugs"),
@@ -117,6 +124,33 @@ def test_things_are_seen_absent_or_only_spoken_of(text, seen, absent):
 def test_each_thing_has_the_place_of_its_own_clause():
     mentions = read("Rust and smut in Field 3, aphids in Field 4 but not in Field 5.").mentions
     assert [one.setting.conditions.zones for one in mentions] == [("Field 3",), ("Field 3",), ("Field 4",)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Rust was absent from NE and present in SW",
+        "No rust in the NE zone, but the SW zone had it.",
+        "东北片区未见锈病，西南片区有发生。",
+    ],
+)
+def test_what_is_absent_from_one_zone_may_be_seen_in_the_next(text):
+    found = [(one.seen, *one.setting.conditions.zones) for one in read(text).mentions]
+    assert found == [(False, "东北片区"), (True, "西南片区")]
+
+
+@pytest.mark.parametrize(
+    ("texts", "zones"),
+    [
+        ("东南片区有锈病。|河西片区有锈病。|Rust in the south-east zone.|The SE zone has rust.", ()),
+        ("Rust in Block F.|Rust at Hilltop Farm.", ()),
+        ("该片区有锈病。|Rust in the south-east corner.|Rust in the eastern area.|A field has rust.", ("Field 3",)),
+    ],
+)
+def test_a_zone_that_is_in_no_table_is_not_the_one_before_it(texts, zones):
+    for text in texts.split("|"):
+        *_, last = read_report([Passage("Smut in Field 3.", 0), Passage(text, 0)], READER, Clock(THURSDAY))
+        assert [one.setting.conditions.zones for one in last.mentions] == [zones], text
 
 
 def test_attributes_and_bounds_meet_the_columns_in_either_language():
@@ -143,6 +177,9 @@ def test_attributes_and_bounds_meet_the_columns_in_either_language():
         "操场四周三面环水",
         "山上月牙泉",
         "1号跑道",
+        "24/7 gas station",
+        "十月稻",
+        "东北虎的栖息地",
     ],
 )
 def test_an_ordinary_search_comes_back_as_it_was(text):
@@ -152,6 +189,12 @@ def test_an_ordinary_search_comes_back_as_it_was(text):
 def test_a_search_keeps_the_words_that_say_what_to_look_for():
     assert read_search("Rust was seen on maize in Field 3 in mid-July", READER, THURSDAY, list)[0] == "Rust on maize"
     assert read_search("fields without rust since May", READER, THURSDAY, list)[0] == "fields without rust"
+
+
+@pytest.mark.parametrize("text", ["rust on 24/7", "七月锈病", "七月农田", "七月拍的玉米", "东北玉米", "7月的十月稻"])
+def test_a_date_or_a_zone_that_is_no_part_of_a_name_is_a_condition(text):
+    conditions = read_search(text, READER, THURSDAY, list)[1]
+    assert conditions.zones or conditions.start.month == 7
 
 
 def test_a_central_zone_is_not_the_middle_of_a_month_or_of_a_town():

@@ -1,12 +1,13 @@
 from datetime import date
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from retrieval.tables import read_cells
 from retrieval.tables.combining import spelt_alike, vocabulary_of, zone_records
 from retrieval.tables.matching import KnownFile, match_files
+from retrieval.tables.numbers import stand_ins
 from retrieval.tables.reading import Choices, read_table
 
 SQUARE = '"POLYGON ((116 39, 117 39, 117 40, 116 40, 116 39))"'
@@ -100,6 +101,7 @@ def test_a_date_column_may_count_days_or_seconds():
 )
 def test_numbers_are_never_misread_and_an_answer_settles_them(counts, decimals, thousands, is_continental):
     numbers = [count / 10**decimals for count in counts]
+    assume(not stand_ins(set(numbers), high_too=False))
     swap, mark = ({44: ".", 46: ","}, "comma") if is_continental else ({}, "point")
     cells = [f"{number:{thousands}.{decimals}f}".translate(swap) for number in numbers]
 
@@ -120,6 +122,45 @@ def test_numbers_as_people_type_them():
     reading = column("n", cells)
     assert reading.rows.values["n"] == [-3.5, -2, -4, 12, 85, 25, 1200, 1000, None, None, None]
     assert reading.notes == ["In the column n, 'about 12' on line 12 is not a number, and is left empty."]
+
+
+@pytest.mark.parametrize("code", ["-99.9", "-999", "-9999.0", "9999", "999.9", "32700", "32766", "999999"])
+def test_a_code_for_no_reading_is_left_empty_and_noted(code):
+    reading = read(f"date,t,hpa\n2026-06-01,-4,980\n2026-06-02,{code},999\n2026-06-03,31,1020\n2026-06-04,0,-999")
+    assert reading.rows.values == {"t": [-4, None, 31, 0], "hpa": [980, 999, 1020, None]}
+    assert f"'{code}' on line 3 is taken for a code" in reading.notes[0]
+
+
+def test_a_number_that_only_looks_like_a_code_stays():
+    assert read("date,hpa,snow\n2026-06-01,999,32766").rows.values == {"hpa": [999], "snow": [None]}
+    assert column("area", [12, 9999, -9999]).rows.values["area"] == [12, 9999, None]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "站点,月份,rain\n东北,2026年6月,3",
+        "zone,period,rain\nNE,2026-06,3",
+        "month,rain\n202606,3",
+        "date,rain\nJun 2026,3",
+        "年,月,rain\n2026,6,3",
+        "-BEGIN HEADER-\nDates: 06/15/2026\n-END HEADER-\nYEAR,DOY,rain\n2026,166,3",
+        "latitude,longitude,timezone\n52.5,13.4,GMT\n\ntime,rain\n2026-06-15,3",
+        "time,site,rain\n2026-06-15T08:00,NE,3\n\ntime,sunshine\n2026-06-15,9",
+    ],
+)
+def test_weather_is_read_as_its_services_write_it(text):
+    reading = read(text)
+    assert (reading.kind, reading.rows.days, reading.rows.values) == (
+        "observations",
+        [date(2026, 6, 15)],
+        {"rain": [3]},
+    )
+
+
+def test_a_month_beside_a_files_name_is_not_taken_for_its_date():
+    assert column("month", ["2026-06"]).rows.values == {"month": ["2026-06"]}
+    assert column("year;month", ["2026;6"]).rows.days == [None]
 
 
 def test_a_word_processors_punctuation_makes_no_second_value_and_changes_no_file_name():

@@ -132,6 +132,20 @@ def test_a_change_that_would_break_a_table_in_use_changes_nothing(project, photo
     assert values(project) == {"north/a.png": {"n": "5"}}
 
 
+def test_a_monthly_row_matches_an_image_of_any_day_in_its_month(project, photos, admin):
+    book = workbook(
+        {
+            "photos": [["file", "date"], ["a", "2024-07-28"]],
+            "weather": [["month", "rain"], ["2024-06", 1], ["2024-07", 2], ["2024-08", 3]],
+        }
+    )
+    upload(admin, book, "a.xlsx", in_use=True)
+    table = change(admin, upload(admin, book, "a.xlsx"), sheet="weather").json()
+    assert causes(table) == {
+        line: f"No image is dated within 15 days of 2024-{day}." for line, day in ((2, "06-15"), (4, "08-16"))
+    }
+
+
 def test_each_sheet_of_a_workbook_can_be_a_table(project, photos, admin):
     weather = [
         ["date", "zone", "rain"],

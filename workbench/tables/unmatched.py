@@ -1,5 +1,7 @@
 """Which of a table's rows meet none of the project's imagery, as it is now."""
 
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
@@ -111,9 +113,20 @@ def _of_polygons(project_id: int, rows: Rows, said: list[Record]) -> Causes:
 
 def _of_days(project_id: int, rows: Rows, said: list[Record]) -> Causes:
     taken: list[date] = list(Scene.objects.filter(project_id=project_id).dates("taken", "day"))
-    days = {day.toordinal() for day in (*taken, *(record.day for record in said)) if day}
-    near = {day + apart for day in days for apart in range(-MOST_DAYS_APART, MOST_DAYS_APART + 1)}
+    days = sorted({day.toordinal() for day in (*taken, *(record.day for record in said)) if day})
 
-    for row, day in enumerate(rows.days):
-        if day and day.toordinal() not in near:
-            yield row, f"No image is dated within {MOST_DAYS_APART} days of {day}."
+    for row, (day, reach) in enumerate(zip(rows.days, _reaches(rows), strict=True)):
+        if day and bisect_left(days, day.toordinal() - reach) == bisect_right(days, day.toordinal() + reach):
+            yield row, f"No image is dated within {reach} days of {day}."
+
+
+def _reaches(rows: Rows) -> list[int]:
+    """For each row, the days by which the join lets an image miss it."""
+    places = [where or name.casefold() for where, name in zip(shapely.to_wkb(rows.geometries), rows.names, strict=True)]
+    days = defaultdict(set)
+    for place, day in zip(places, rows.days, strict=True):
+        if day:
+            days[place].add(day.toordinal())
+
+    usual = {place: np.median(np.diff(sorted(known))) for place, known in days.items() if len(known) > 2}
+    return [max(MOST_DAYS_APART, int(usual.get(place, 0) / 2)) for place in places]

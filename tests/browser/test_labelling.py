@@ -249,3 +249,14 @@ def test_a_correction_made_elsewhere_shows_on_coming_back(page, bench):
     page.get_by_role("button", name="No", exact=True).click()
     page.get_by_role("link", name="Go on labelling").click()
     expect(page.locator(".tile .mark").first).to_have_text("✕ No")
+
+
+def test_a_page_that_is_left_alone_asks_the_server_nothing(page):
+    page_of_tasks(page)
+    press(page, "y")
+    expect(page.locator("#seen")).to_have_text("1")
+
+    asked = []
+    page.on("request", lambda request: "/progress/" in request.url and asked.append(request))
+    page.wait_for_timeout(1000)
+    assert len(asked) <= 1

@@ -47,8 +47,8 @@ export class Queue {
     return this.#call("POST", "release", { tasks: tasks.map((task) => task.id) }).catch(() => {});
   }
 
-  async progress() {
-    await outbox.flush();
+  // No flush here: that would report a change, upon which the page asks again.
+  progress() {
     return this.#call("GET", "progress");
   }
 

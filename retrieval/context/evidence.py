@@ -43,14 +43,13 @@ def weigh(facts: Facts, context: Sequence[Conditions], sightings: Sequence[Sight
         all_clues.append([(clue, np.packbits(~np.isnan(fit), bitorder="little")) for clue, fit in fits])
 
         scores = _by_source(fits)
-        total = sum((score - NEUTRAL for score in scores.values()), np.zeros(len(facts)))
+        total = sum(scores.values(), np.zeros(len(facts)))
         better = total > best
         best[better], chosen[better] = total[better], number
         for source in {*sources, *scores}:
-            sources[source] = np.where(better, scores.get(source, NEUTRAL), sources.get(source, NEUTRAL))
+            sources[source] = np.where(better, scores.get(source, 0), sources.get(source, 0))
 
-    in_order = {str(source): sources[source].astype(np.float32) for source in Source if source in sources}
-    return Evidence(facts, in_order, chosen, all_clues)
+    return Evidence(facts, _calibrated(sources), chosen, all_clues)
 
 
 def _clues(conditions: Conditions, facts: Facts) -> list[Clue]:
@@ -63,10 +62,18 @@ def _by_source(fits: Sequence[tuple[Clue, np.ndarray]]) -> dict[str, np.ndarray]
     grouped = defaultdict(list)
     for clue, fit in fits:
         if not np.isnan(fit).all():
-            grouped[clue.source].append(_calibrated(fit))
+            grouped[clue.source].append(_deviations(fit))
     return {source: np.mean(scores, axis=0) for source, scores in grouped.items()}
 
 
-def _calibrated(fit: np.ndarray) -> np.ndarray:
-    deviations = (fit - np.nanmean(fit)) / max(float(np.nanstd(fit)), LEAST_SPREAD)
-    return squash(np.nan_to_num(deviations))
+def _deviations(fit: np.ndarray) -> np.ndarray:
+    return np.nan_to_num((fit - np.nanmean(fit)) / max(float(np.nanstd(fit)), LEAST_SPREAD))
+
+
+def _calibrated(sources: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """The mean of several sources varies less than one does. Unless that is undone, more evidence would count less."""
+    if not sources:
+        return {}
+
+    spread = max(float(np.mean(list(sources.values()), axis=0).std()), len(sources) ** -0.5)
+    return {str(name): squash(sources[name] / spread).astype(np.float32) for name in Source if name in sources}

@@ -33,6 +33,11 @@ def days_of(records: Sequence[Record]) -> np.ndarray:
     return np.array([record.day.toordinal() if record.day else np.nan for record in records], dtype=np.float32)
 
 
+def days_of_reach(days: Sequence[int] | np.ndarray) -> int:
+    """By how many days an image may miss a row of a place that has rows on these days, in order."""
+    return max(MOST_DAYS_APART, int(np.median(np.diff(days)) / 2) if len(days) > 2 else 0)
+
+
 def join_zones(zones: Sequence[Record], ground: Ground, days: np.ndarray) -> Join:
     """The zone that covers most of an item comes first, then the smaller, then the row nearest in date."""
     areas = np.array([zone.geometry for zone in zones], dtype=object)
@@ -137,5 +142,4 @@ def _nearest_days(known: np.ndarray, wanted: np.ndarray) -> np.ndarray:
         return np.zeros(len(wanted), dtype=np.int64)
 
     nearest = np.searchsorted((known[1:] + known[:-1]) / 2, wanted)
-    usual = float(np.median(np.diff(known))) if len(known) > 2 else 0
-    return np.where(np.abs(known[nearest] - wanted) <= max(MOST_DAYS_APART, usual / 2), nearest, -1)
+    return np.where(np.abs(known[nearest] - wanted) <= days_of_reach(known), nearest, -1)

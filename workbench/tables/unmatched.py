@@ -11,7 +11,7 @@ import numpy as np
 import shapely
 
 from retrieval.context.ground import in_space
-from retrieval.context.joins import MOST_DAYS_APART, MOST_METRES_APART
+from retrieval.context.joins import MOST_METRES_APART, days_of_reach
 from retrieval.context.records import Record
 from retrieval.tables.matching import match_files
 from retrieval.tables.roles import FILES, OBSERVATIONS
@@ -128,5 +128,5 @@ def _reaches(rows: Rows) -> list[int]:
         if day:
             days[place].add(day.toordinal())
 
-    usual = {place: np.median(np.diff(sorted(known))) for place, known in days.items() if len(known) > 2}
-    return [max(MOST_DAYS_APART, int(usual.get(place, 0) / 2)) for place in places]
+    reach = {place: days_of_reach(sorted(days[place])) for place in set(places)}
+    return [reach[place] for place in places]

@@ -4,8 +4,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+import scipy  # Its submodules load when first used, and every command imports this.
 import shapely
-from scipy.spatial import KDTree
 from shapely.geometry.base import BaseGeometry
 
 from retrieval.imagery.places import EARTH_RADIUS
@@ -69,7 +69,7 @@ class Ground:
         squares = np.maximum(EARTH_RADIUS**2 + middle @ middle - 2 * self._in_space @ middle, 0)
         metres = np.sqrt(squares) - radius
         near = np.flatnonzero(metres <= RADII_MEASURED_EXACTLY * radius)
-        metres[near] = KDTree(edge).query(self._in_space[near])[0]
+        metres[near] = scipy.spatial.KDTree(edge).query(self._in_space[near])[0]
 
         metres[self.overlaps(np.array([area])).items] = 0
         return metres.astype(np.float32)

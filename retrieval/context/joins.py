@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from statistics import fmean
 
 import numpy as np
+import scipy
 import shapely
-from scipy.spatial import KDTree
 
 from retrieval.context.ground import Ground, in_space
 from retrieval.context.records import Record
@@ -107,7 +107,7 @@ def _near_stations(stations: list[shapely.Point], ground: Ground) -> list[tuple[
     if not stations:
         return []
 
-    placed, tree = np.flatnonzero(ground.is_placed), KDTree(in_space(shapely.get_coordinates(stations)))
+    placed, tree = np.flatnonzero(ground.is_placed), scipy.spatial.KDTree(in_space(shapely.get_coordinates(stations)))
     _, nearest = tree.query(in_space(ground.centres[placed]), STATIONS_TRIED, distance_upper_bound=MOST_METRES_APART)
 
     order = np.argsort(nearest, axis=None, kind="stable")

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+import scipy
 
 from retrieval.context.clues import Source
 
@@ -41,8 +42,6 @@ class Judged:
 
 def learn_weights(queries: Sequence[Judged]) -> Weights:
     """Logistic regression on pairs of a match and a rejection under one query, held towards the usual weights."""
-    from scipy.optimize import minimize
-
     dice = np.random.default_rng(0)
     gaps = [(query.worth, *_gaps(query, dice)) for query in queries if query.worth]
     usual = np.array([USUAL_METADATA, *np.ones(len(Source))])
@@ -57,7 +56,7 @@ def learn_weights(queries: Sequence[Judged]) -> Weights:
         return total
 
     bounds = [(0, 6), (0, MOST_METADATA), *[(0.01, MOST_SOURCE)] * len(Source)]
-    return _as_weights(minimize(loss, np.r_[3, usual], bounds=bounds).x[1:].round(2))
+    return _as_weights(scipy.optimize.minimize(loss, np.r_[3, usual], bounds=bounds).x[1:].round(2))
 
 
 def _gaps(query: Judged, dice: np.random.Generator) -> tuple[np.ndarray, dict[str, np.ndarray]]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from workbench.projects.models import Project
 from workbench.tables.lookup import vocabulary
 
-SCENES_SAMPLED = 200
+ITEMS_SAMPLED = 1000
 VALUES_OFFERED = 500
 
 
@@ -23,7 +23,8 @@ def choices_of(project: Project) -> list[Choice]:
     numbers = list(known.measures)
 
     texts["sensor"] += project.sensors.values_list("name", flat=True)
-    for properties in project.scenes.order_by("-id").values_list("properties", flat=True)[:SCENES_SAMPLED]:
+    newest = project.items.order_by("-id").values_list("chip__scene__properties", flat=True)
+    for properties in newest[:ITEMS_SAMPLED]:
         for name, value in properties.items():
             (texts[name].append(value) if isinstance(value, str) else numbers.append(name))
 

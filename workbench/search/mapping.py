@@ -1,6 +1,7 @@
 """What the map shows beside a search's results: where there is imagery, the zones, and the labels."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import shapely
 from shapely.geometry import mapping
 from shapely.geometry.base import BaseGeometry
 
-from workbench.catalog.models import VectorSet
+from workbench.catalog.models import Scene, VectorSet
 from workbench.projects.models import Project
 from workbench.search.circumstances import circumstances_of
 from workbench.search.facts import Known, known_of
@@ -28,11 +29,12 @@ Feature = dict[str, Any]
 
 
 def has_places(project: Project) -> bool:
-    if project.scenes.filter(west__isnull=False).exists():
-        return True
-
     vector_set = VectorSet.objects.filter(project=project).first()
-    return bool(vector_set and tables.revision(project.id) and known_of(vector_set).facts.ground.is_placed.any())
+    if vector_set is None:
+        return False
+    if _has_placed_scenes(project.id, vector_set.uid, vector_set.revision):
+        return True
+    return bool(tables.revision(project.id) and known_of(vector_set).facts.ground.is_placed.any())
 
 
 def map_features(project: Project, *, box: Sequence[float] = EARTH, **asked: Any) -> dict[str, Any]:
@@ -51,6 +53,12 @@ def map_features(project: Project, *, box: Sequence[float] = EARTH, **asked: Any
     features = [*_coverage(shapes), *_zones(known, view), *_labels(vector_set, sought, known, shown)]
     around = {"bbox": shapely.total_bounds(shapes).tolist()} if len(shapes) else {}
     return {"type": "FeatureCollection", **around, "features": features}
+
+
+@lru_cache(maxsize=32)
+def _has_placed_scenes(project_id: int, *revision: Hashable) -> bool:
+    """Kept, since finding none reads every scene."""
+    return Scene.objects.filter(project_id=project_id, west__isnull=False).exists()
 
 
 def _coverage(shapes: np.ndarray) -> Iterator[Feature]:

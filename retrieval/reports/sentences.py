@@ -19,7 +19,7 @@ from retrieval.reports.words import STATES, Part
 from retrieval.reports.zones import Zones
 from retrieval.thesaurus import Entry, Thesaurus
 
-EDITION = 3  # raised when the rules change, so that stored reports are read again
+EDITION = 4  # raised when the rules change, so that stored reports are read again
 NAMEABLE = (None, Part.CROP, Part.THING, Part.ROUTINE)  # a column's "yes" or "high" would match half of all sentences
 
 
@@ -105,7 +105,13 @@ class Reader:
 
     def read(self, text: str, clock: Clock) -> Reading:
         text = tidy(text)
-        zones = self._zones.find(text)
+        # A place that has no polygon may still be a value of a table of files.
+        values = list(self.attributes.find(text))
+        zones = [
+            zone
+            for zone in self._zones.find(text)
+            if zone.meaning or not any(value.start < zone.end and zone.start < value.end for value in values)
+        ]
         spans: list[Found[Any]] = list(zones)
         spans += self._measures.find(blanked(text, spans))
         spans += find_dates(blanked(text, spans), clock)

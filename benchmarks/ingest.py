@@ -56,6 +56,20 @@ def timed_streams(files, processor, converted):
     return len(files) / (time.perf_counter() - started)
 
 
+def timed_peers(files, processor, tower, converted):
+    """Each one's rate, and the float32 vectors."""
+    with torch.no_grad():
+        plain, exact = timed_loop(files, processor, lambda pixels: tower(torch.from_numpy(pixels)).numpy())
+
+    compiled = openvino.compile_model(converted, "CPU")
+    batches, _ = timed_loop(files, processor, lambda pixels: compiled(pixels)[0])
+
+    single = converted.clone()
+    single.reshape([1, 3, 256, 256])
+    streams = timed_streams(files, processor, single)
+    return {"transformers, float32": plain, "OpenVINO, batches": batches, "OpenVINO, streams": streams}, exact
+
+
 def timed_command(files):
     with tempfile.TemporaryDirectory() as scratch, Installation(scratch) as installation:
         for folder, some in (("warm", files[:1]), ("images", files[1:])):
@@ -82,24 +96,20 @@ def main():
     folder = find_checkpoint(DEFAULT_MODEL).folder
     tower, processor = StockTower(load_model(folder, torch.float32)), load_processor(folder)
     with torch.no_grad():
-        plain, exact = timed_loop(files, processor, lambda pixels: tower(torch.from_numpy(pixels)).numpy())
         converted = openvino.convert_model(tower, example_input=torch.zeros(2, 3, 256, 256), input=[-1, 3, 256, 256])
 
-    compiled = openvino.compile_model(converted, "CPU")
-    batches, _ = timed_loop(files, processor, lambda pixels: compiled(pixels)[0])
-    converted.reshape([1, 3, 256, 256])
-    streams = timed_streams(files, processor, converted)
-
+    # Half before and half after, since a shared machine's speed drifts by more than the gap that is measured.
+    before, first = timed_peers(files[: len(files) // 2], processor, tower, converted)
     ours, stored = timed_command([spare, *files])
+    after, second = timed_peers(files[len(files) // 2 :], processor, tower, converted)
+    exact = np.concatenate([first, second])
+
     # Rows are stored in the order of reading, so each is paired with the image that it is nearest to.
     cosines = (exact @ normalise(stored.reshape(-1, exact.shape[1])).T).max(axis=1)
 
     print(f"The CPU offers {', '.join(openvino.Core().get_property('CPU', 'OPTIMIZATION_CAPABILITIES'))}")
-    for name, rate in [
-        ("transformers, float32", plain),
-        ("OpenVINO, batches", batches),
-        ("OpenVINO, streams", streams),
-    ]:
+    for name in before:
+        rate = 2 / (1 / before[name] + 1 / after[name])
         print(f"{name:24}{rate:6.2f} images/s; ingest is {ours / rate:.2f}x")
     print(f"{'ingest':24}{ours:6.2f} images/s; cosine to float32: least {cosines.min():.5f}, mean {cosines.mean():.5f}")
 

@@ -16,11 +16,12 @@ PACKAGE = Path(__file__).parent
 ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 ENCODER = env.str("TERRASIFT_ENCODER", default="") or "google/siglip2-base-patch16-256"
 POOL_SIZE = env.int("TERRASIFT_POOL_SIZE", default=8192)
+OTHER_NAMES = env.str("TERRASIFT_HOSTS", default="").replace(",", " ").split()
 REDIS_URL = env.str("REDIS_URL", default="")
 
 DEBUG = False
 SECRET_KEY = (HOME / "secret_key").read_text()
-ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *OTHER_NAMES]
 ROOT_URLCONF = "workbench.urls"
 TIME_ZONE = "UTC"
 
@@ -59,6 +60,7 @@ MIDDLEWARE = [
     "workbench.middleware.AddsSlash",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "workbench.projects.changes.NamesWhoActs",
     "workbench.middleware.SignInRequired",
     "django.contrib.messages.middleware.MessageMiddleware",
     "workbench.middleware.ShowRefusals",

@@ -33,7 +33,7 @@ def label_a_page(page, is_match, after=()):
 def add_person(owner, name, role):
     owner.get_by_role("link", name="Settings").click()
     owner.get_by_label("Name").fill(name)
-    owner.get_by_label("Role").select_option(role)
+    owner.get_by_role("combobox", name="Role", exact=True).select_option(role)
     owner.get_by_role("button", name="Add person").click()
     return owner.locator(".secret").inner_text()
 

@@ -24,7 +24,8 @@ from workbench.tables.tables import add_table
 RANKS = ["anyone", "signed in", "annotator", "expert", "admin", "owner"]
 LEAST = {
     "anyone": "healthz sign-in sign-in-link",
-    "signed in": "home projects account new-token sign-out api:projects api:schema api:docs",
+    "signed in": """home projects account new-token sign-out api:projects api:schema api:docs
+        revoke-token api:tokens api:token""",
     "annotator": """project queries label history api:queries api:query api:claim api:held api:release api:votes
         api:progress api:image api:example-image api:looks api:dates api:look""",
     "expert": """search search-by-upload ingest-status label-these guideline review labels api:search api:examples
@@ -36,6 +37,7 @@ LEAST = {
         rasters api:cutting api:sensors api:sensor api:stretch api:preview api:skipped
         api:exports api:export api:download base-map PUT:api:base-map scales api:scales
         tables table remove-table table-chips api:tables api:table api:table-chips
+        member changes api:member api:reset api:changes
         reports remove-report POST:api:reports DELETE:api:report""",
     "owner": "new-project demo api:demo api:ingest POST:api:projects addresses api:addresses api:address",
 }
@@ -62,6 +64,7 @@ def subjects(project, query, admin, annotator):
         "report": add_reports(admin, {"a.txt": "Rust was seen."})[0]["report"]["id"],
         "entry": admin.call("projects/survey/thesaurus/", term="rust")["id"],
         "proposal": admin.read("projects/survey/proposals/")["proposals"][0]["id"],
+        "member": annotator.person.memberships.get().id,
         **{"z": 0, "x": 0, "y": 0, "address": allow(prefix="https://data.test/").id},
         "sensor": project.sensors.create(name="made up", bands=["1"], rendering=rendering).id,
         **{"project": "survey", "query": query, "export": export["id"], "job": export["job"]["id"], "secret": "x"},
@@ -81,6 +84,7 @@ def without_trace(actor, method, url):
 @pytest.mark.parametrize("who", ["anyone", "outsider", "annotator", "expert", "admin"])
 def test_every_route_turns_away_exactly_those_below_its_role(who, subjects, request):
     actor = Client() if who == "anyone" else request.getfixturevalue(who)
+    subjects["token"] = 1 if who == "anyone" else actor.call("tokens/")["id"]
     rank = RANKS.index("signed in" if who == "outsider" else who)
 
     for name, pattern in sorted(routes(), key=lambda route: route[0] == "sign-out"):

@@ -13,6 +13,7 @@ from workbench.annotation.queues import queue_of, renew
 from workbench.catalog.vector_sets import vector_set_of
 from workbench.errors import Refusal
 from workbench.projects.access import require
+from workbench.projects.changes import log_change
 from workbench.projects.models import Person, Project, Role
 from workbench.search.circumstances import check_filters
 from workbench.search.keys import unsaved_key
@@ -41,6 +42,7 @@ def create_query(
     key = unsaved_key(vector_set, sought)
     with transaction.atomic():
         key.save()
+        log_change(project.id, f"Made the query “{text}”.")
         how = {"guideline": guideline, "goal": goal, "overlap": overlap, **_conditions(sought)}
         query = Query.objects.create(project=project, author=author, text=text, key=key, **how)
         for kind in EXAMPLE_KINDS:
@@ -77,6 +79,7 @@ def add_context(query: Query, contexts: Sequence[Mapping[str, Any]]) -> None:
 def set_guideline(query: Query, *, guideline: str) -> None:
     query.guideline = guideline
     query.save(update_fields=["guideline"])
+    log_change(query.project_id, f"Changed the guideline of the query “{query.text}”.")
 
 
 def query_for(request: HttpRequest, query_id: int, needed: Role) -> Query:

@@ -11,6 +11,7 @@ from workbench.annotation.models import Label
 from workbench.catalog.models import OFFERED, Item, VectorSet
 from workbench.catalog.vector_sets import rows_of
 from workbench.errors import Refusal
+from workbench.projects.changes import log_change
 from workbench.projects.models import Project
 from workbench.search.models import Weighting
 
@@ -21,6 +22,7 @@ FIRST_LABELS = 5000  # of each query
 
 def set_weights(project: Project, *, metadata: float, sources: Mapping[str, float], learned_from: int = 0) -> Weighting:
     fields = {"metadata": metadata, "sources": dict(sources), "learned_from": learned_from}
+    log_change(project.id, f"{'Learned' if learned_from else 'Set'} the weights, with {metadata:g} for the metadata.")
     return Weighting.objects.update_or_create(project=project, defaults=fields)[0]
 
 

@@ -2,15 +2,21 @@
 
 from retrieval.imagery.addresses import as_prefix
 from workbench.catalog.models import AllowedAddress
+from workbench.projects.changes import log_change
 
 
 def allow(*, prefix: str) -> AllowedAddress:
-    return AllowedAddress.objects.get_or_create(prefix=as_prefix(prefix.strip()))[0]
+    address, is_new = AllowedAddress.objects.get_or_create(prefix=as_prefix(prefix.strip()))
+    if is_new:
+        log_change(None, f"Allowed the address {address.prefix}")
+    return address
 
 
 def forbid(*, prefix: str) -> None:
     """What was ingested from there keeps its labels, and can no longer be shown."""
-    AllowedAddress.objects.filter(prefix=as_prefix(prefix.strip())).delete()
+    plain = as_prefix(prefix.strip())
+    if AllowedAddress.objects.filter(prefix=plain).delete()[0]:
+        log_change(None, f"Ceased to allow the address {plain}")
 
 
 def allowed_prefixes() -> tuple[str, ...]:

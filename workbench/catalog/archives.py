@@ -16,6 +16,7 @@ from workbench.catalog.sources import check_holds_imagery
 from workbench.errors import Refusal
 from workbench.jobs.models import Job
 from workbench.jobs.queueing import queue_job
+from workbench.projects.changes import log_change
 from workbench.projects.models import Project
 from workbench.projects.projects import create_project, free_name
 
@@ -54,6 +55,8 @@ def start_ingest(*, project: Project, path: Path, vectors: Path | None = None) -
     if archive is None:
         archive = _moved_to(project, path) or Archive(project=project)
         archive.path = _stored(path)
+    if archive.pk is None:
+        log_change(project.id, f"Added the imagery in {path.name}.")
     archive.listed = False
     archive.save()
 

@@ -13,6 +13,7 @@ from workbench.catalog.images import raster_of
 from workbench.catalog.models import Archive, Cutting, File, Item, Sensor
 from workbench.catalog.thumbnails import THUMBNAIL_SIDE
 from workbench.errors import Refusal
+from workbench.projects.changes import log_change
 from workbench.projects.models import Project
 
 SCENES_SAMPLED = 12
@@ -26,6 +27,7 @@ def set_cutting(*, project: Project, **choices: int | str) -> Cutting:
     if changed:
         cutting = Cutting.objects.update_or_create(project=project, defaults=changed)[0]
         cut_again(project)
+        log_change(project.id, f"Changed the chips: {', '.join(f'{name} {value}' for name, value in changed.items())}.")
     if "most_megapixels" in changed:
         _cut_photos(project, cutting)
     return cutting
@@ -40,6 +42,7 @@ def set_rendering(sensor: Sensor, rendering: Rendering) -> None:
     if str(rendering) != sensor.rendering:
         sensor.rendering = str(rendering)
         sensor.save(update_fields=["rendering"])
+        log_change(sensor.project_id, f"Changed the colours of {sensor.name}.")
         _ingest_again(sensor.project, Q(items__chip__scene__sensor=sensor))
 
 

@@ -10,6 +10,7 @@ from workbench.exports.writing import write_labels
 from workbench.jobs.models import Job
 from workbench.jobs.progress import Progress
 from workbench.jobs.queueing import queue_job
+from workbench.projects.changes import log_change
 from workbench.projects.models import Person, Project
 
 EXPORT = "export"
@@ -20,6 +21,7 @@ def start_export(*, project: Project, author: Person, format: str) -> Export:
     export = Export.objects.create(project=project, author=author, format=format)
     export.job = queue_job(project=project, kind=EXPORT, subject=export.id, title=f"{format} export")
     export.save(update_fields=["job"])
+    log_change(project.id, f"Exported the labels as {format}.")
     return export
 
 

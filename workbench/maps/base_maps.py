@@ -7,6 +7,7 @@ from django.http import HttpResponse
 from workbench.errors import Refusal
 from workbench.maps.models import BaseMap
 from workbench.middleware import content_policy
+from workbench.projects.changes import log_change
 from workbench.projects.models import Project
 
 # The host goes into a header, where a space, a semicolon or a star would allow more than that host.
@@ -27,6 +28,7 @@ def set_base_map(*, project: Project, url: str, attribution: str) -> None:
         BaseMap.objects.update_or_create(project=project, defaults={"url": _checked(url), "attribution": attribution})
     else:
         BaseMap.objects.filter(project=project).delete()
+    log_change(project.id, "Chose a base map." if url else "Removed the base map.")
 
 
 def allow_base_map(response: HttpResponse, project: Project) -> HttpResponse:

@@ -5,6 +5,7 @@ import secrets
 from datetime import timedelta
 
 from django.conf import settings
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from workbench.errors import Refusal
@@ -14,14 +15,24 @@ LINK_LIFETIME = timedelta(days=7)
 DEFAULT_PORT = 8000
 
 
-def make_token(person: Person) -> str:
+def make_token(person: Person, name: str = "") -> str:
     secret = secrets.token_hex(32)
-    Token.objects.create(person=person, digest=_digest(secret))
+    Token.objects.create(person=person, digest=_digest(secret), name=name)
     return secret
 
 
+def token_with(secret: str) -> Token | None:
+    return Token.objects.select_related("person").filter(digest=_digest(secret)).first()
+
+
+def tokens_of(person: Person) -> QuerySet[Token]:
+    return Token.objects.filter(person=person)
+
+
 def person_with_token(secret: str) -> Person | None:
-    token = Token.objects.select_related("person").filter(digest=_digest(secret)).first()
+    token, today = token_with(secret), timezone.now().date()
+    if token and token.last_used != today:  # A day is enough, and spares each request a write.
+        Token.objects.filter(id=token.id).update(last_used=today)
     return token.person if token else None
 
 

@@ -13,6 +13,8 @@ class Person(AbstractBaseUser):
     # The owner runs the server: an admin of every project, and the only one who may name a path on it.
     is_owner = models.BooleanField(default=False)
     joined = models.DateTimeField(auto_now_add=True)
+    # Only this project's admins may reset the password. Any admin can add any name to their own project.
+    first_project = models.ForeignKey("Project", models.SET_NULL, null=True, related_name="+")
 
     USERNAME_FIELD = "name"
     objects = People()
@@ -67,4 +69,22 @@ class SignInLink(Secret):
 
 
 class Token(Secret):
-    pass
+    name = models.CharField(max_length=80, default="")
+    last_used = models.DateField(null=True)
+
+
+class Guess(models.Model):
+    """A recent attempt to sign in that has not succeeded."""
+
+    name = models.CharField(max_length=64)
+    address = models.TextField()
+    created = models.DateTimeField(auto_now_add=True)
+
+
+class Change(models.Model):
+    """Only ever added."""
+
+    project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="+")
+    person = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+")
+    words = models.TextField()
+    created = models.DateTimeField(auto_now_add=True)

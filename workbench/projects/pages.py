@@ -3,15 +3,17 @@ from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from workbench.inputs import validated
+from workbench.paging import newest_first
 from workbench.projects.access import person_of, project_for, projects_of, role_of
-from workbench.projects.credentials import make_token, spend_link
-from workbench.projects.members import invite
-from workbench.projects.models import Role
-from workbench.projects.serializers import MemberInput
+from workbench.projects.changes import changes_for
+from workbench.projects.credentials import make_token, spend_link, tokens_of
+from workbench.projects.members import invite, member_for, remove_member, reset_password, set_role
+from workbench.projects.models import Project, Role
+from workbench.projects.serializers import MemberInput, RoleInput, TokenInput
 
 
 def home(request: HttpRequest) -> HttpResponse:
@@ -31,12 +33,36 @@ def project_home(request: HttpRequest, project: str) -> HttpResponse:
 
 def project_settings(request: HttpRequest, project: str) -> HttpResponse:
     found = project_for(request, project, Role.ADMIN)
-    added, link = None, None
-    if request.method == "POST":
-        added, link = invite(project=found, **validated(MemberInput, request.POST))
+    if request.method != "POST":
+        return _people(request, found)
 
-    members = found.members.select_related("person").order_by("person__name")
-    context = {"project": found, "members": members, "roles": Role.choices, "added": added, "link": link}
+    added, link = invite(project=found, **validated(MemberInput, request.POST))
+    return _people(request, found, added=added, link=link)
+
+
+@require_POST
+def member(request: HttpRequest, member: int) -> HttpResponse:
+    found = member_for(request, member)
+    if "reset" in request.POST:
+        return _people(request, found.project, added=found, link=reset_password(found, admin=person_of(request)))
+
+    if "remove" in request.POST:
+        remove_member(found)
+    else:
+        set_role(found, **validated(RoleInput, request.POST))
+    # They may just have given up their own way to the settings.
+    return redirect("home") if found.person == request.user else redirect("settings", found.project.name)
+
+
+def changes(request: HttpRequest, project: str) -> HttpResponse:
+    found = project_for(request, project, Role.ADMIN)
+    page = newest_first(request, changes_for(person_of(request), found), 100)
+    return render(request, "projects/changes.html", {"project": found, "page": page})
+
+
+def _people(request: HttpRequest, project: Project, **more: object) -> HttpResponse:
+    members = project.members.filter(person__is_owner=False).select_related("person").order_by("person__name")
+    context = {"project": project, "members": members, "roles": Role.choices, **more}
     return render(request, "projects/settings.html", context)
 
 
@@ -57,7 +83,7 @@ def account(request: HttpRequest) -> HttpResponse:
     needs_old = person.has_usable_password() and not request.session.get("came_by_link")
     form = (PasswordChangeForm if needs_old else SetPasswordForm)(person, request.POST or None, label_suffix="")
     if not form.is_valid():
-        return render(request, "projects/account.html", {"form": form})
+        return render(request, "projects/account.html", {"form": form, "tokens": tokens_of(person).order_by("id")})
 
     form.save()
     update_session_auth_hash(request, person)
@@ -68,4 +94,11 @@ def account(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def new_token(request: HttpRequest) -> HttpResponse:
-    return render(request, "projects/token.html", {"token": make_token(person_of(request))})
+    token = make_token(person_of(request), **validated(TokenInput, request.POST))
+    return render(request, "projects/token.html", {"token": token})
+
+
+@require_POST
+def revoke_token(request: HttpRequest, token: int) -> HttpResponse:
+    get_object_or_404(tokens_of(person_of(request)), id=token).delete()
+    return redirect("account")

@@ -16,12 +16,16 @@ class ProjectOutput(serializers.ModelSerializer):
         fields = ["name", "encoder", "synthetic", "created"]
 
 
-class MemberInput(serializers.Serializer):
-    name = serializers.CharField(max_length=80)
+class RoleInput(serializers.Serializer):
     role = serializers.ChoiceField(Role.choices)
 
 
+class MemberInput(RoleInput):
+    name = serializers.CharField(max_length=80)
+
+
 class MemberOutput(serializers.Serializer):
+    id = serializers.IntegerField()
     name = serializers.CharField(source="person.name")
     role = serializers.ChoiceField(Role.choices)
 
@@ -30,3 +34,28 @@ class InvitationOutput(MemberOutput):
     link = serializers.CharField(
         allow_null=True, help_text="A one-time sign-in link, if the account has never been used."
     )
+
+
+class LinkOutput(serializers.Serializer):
+    link = serializers.CharField(help_text="It works once, within a week.")
+
+
+class TokenInput(serializers.Serializer):
+    name = serializers.CharField(default="", allow_blank=True, max_length=80, help_text="What it is for.")
+
+
+class TokenOutput(serializers.Serializer):
+    id = serializers.IntegerField()
+    name = serializers.CharField()
+    created = serializers.DateTimeField()
+    last_used = serializers.DateField(allow_null=True)
+
+
+class NewTokenOutput(TokenOutput):
+    token = serializers.CharField(help_text="It is not shown again.")
+
+
+class ChangeOutput(serializers.Serializer):
+    created = serializers.DateTimeField()
+    person = serializers.CharField(source="person.name", allow_null=True, help_text="Null for a command.")
+    words = serializers.CharField()

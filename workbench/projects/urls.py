@@ -1,11 +1,12 @@
-from django.contrib.auth.views import LoginView, LogoutView
+from django.contrib.auth.views import LogoutView
 from django.urls import path
 
 from workbench.projects import api, pages
+from workbench.projects.signing_in import SignIn
 
 page_routes = [
     path("", pages.home, name="home"),
-    path("sign-in/", LoginView.as_view(template_name="projects/sign_in.html"), name="sign-in"),
+    path("sign-in/", SignIn.as_view(), name="sign-in"),
     path("sign-in/<str:secret>/", pages.sign_in_by_link, name="sign-in-link"),
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
     path("account/", pages.account, name="account"),
@@ -13,9 +14,17 @@ page_routes = [
     path("projects/", pages.project_list, name="projects"),
     path("projects/<str:project>/", pages.project_home, name="project"),
     path("projects/<str:project>/settings/", pages.project_settings, name="settings"),
+    path("projects/<str:project>/settings/changes/", pages.changes, name="changes"),
+    path("members/<int:member>/", pages.member, name="member"),
+    path("account/tokens/<int:token>/revoke/", pages.revoke_token, name="revoke-token"),
 ]
 
 api_routes = [
+    path("tokens/", api.Tokens.as_view(), name="tokens"),
+    path("tokens/<int:token>/", api.OneToken.as_view(), name="token"),
+    path("members/<int:member>/", api.OneMember.as_view(), name="member"),
+    path("members/<int:member>/reset/", api.Reset.as_view(), name="reset"),
+    path("projects/<str:project>/changes/", api.Changes.as_view(), name="changes"),
     path("projects/", api.Projects.as_view(), name="projects"),
     path("projects/<str:project>/members/", api.Members.as_view(), name="members"),
 ]

@@ -9,7 +9,7 @@ from workbench.paging import ListView, paged_reply
 from workbench.projects.access import project_for
 from workbench.projects.models import Role
 from workbench.reports.reading import bring_up_to_date
-from workbench.reports.reports import add_reports, answer, described, report_for
+from workbench.reports.reports import add_reports, answer, described, remove, report_for
 from workbench.reports.serializers import AnswersInput, OutcomesOutput, ReportOutput, ReportsInput, WholeReportOutput
 
 
@@ -46,5 +46,5 @@ class OneReport(APIView):
     @extend_schema(responses={204: None})
     def delete(self, request: Request, report: int) -> Response:
         """Removes a report. The queries that were made from it stay. For admins."""
-        report_for(request, report, Role.ADMIN).delete()
+        remove(report_for(request, report, Role.ADMIN))
         return Response(status=204)

@@ -12,7 +12,7 @@ from workbench.paging import newest_first
 from workbench.projects.access import project_for
 from workbench.projects.models import Role
 from workbench.reports.reading import bring_up_to_date
-from workbench.reports.reports import Outcome, add_reports, answer, report_for
+from workbench.reports.reports import Outcome, add_reports, answer, remove, report_for
 from workbench.reports.serializers import AnswersInput, ReportsInput
 from workbench.thesaurus.lookup import reader_of
 
@@ -58,7 +58,7 @@ def report(request: HttpRequest, report: int) -> HttpResponse:
 @require_POST
 def remove_report(request: HttpRequest, report: int) -> HttpResponse:
     found = report_for(request, report, Role.ADMIN)
-    found.delete()
+    remove(found)
     messages.success(request, f"{found.name} is removed.")
     return redirect("reports", found.project.name)
 

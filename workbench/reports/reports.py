@@ -15,6 +15,7 @@ from retrieval.errors import InputError
 from retrieval.reports.documents import MAX_BYTES, read_document
 from retrieval.tables.cells import tidy
 from workbench.projects.access import require
+from workbench.projects.changes import log_change
 from workbench.projects.models import Project, Role
 from workbench.reports.models import Report, Sentence
 from workbench.reports.reading import findings, read_again
@@ -51,6 +52,7 @@ def add_report(project: Project, file: IO[bytes], **answers: Any) -> tuple[Repor
         report, is_new = project.reports.get_or_create(digest=digest, defaults={"name": name})
         if is_new:
             Sentence.objects.bulk_create(Sentence(report=report, **asdict(passage)) for passage in passages)
+            log_change(project.id, f"Added the report {name}.")
     answer(report, **{question: said for question, said in answers.items() if said is not None})
     return report, is_new
 
@@ -77,6 +79,12 @@ def answer(report: Report, **answers: Any) -> None:
     report.read_by = ""
     report.save(update_fields=["given_date", "day_first", "read_by"])
     read_again(report, reader_of(report.project_id))
+
+
+@transaction.atomic
+def remove(report: Report) -> None:
+    report.delete()
+    log_change(report.project_id, f"Removed the report {report.name}.")
 
 
 def report_for(request: HttpRequest, report_id: int, needed: Role) -> Report:

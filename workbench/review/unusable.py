@@ -11,6 +11,7 @@ from workbench.annotation.models import Task
 from workbench.annotation.tallies import recount, tallies_of
 from workbench.annotation.unusable import set_flags, unusable_votes
 from workbench.catalog.models import Item
+from workbench.projects.changes import log_change
 from workbench.projects.models import Person, Project
 from workbench.review.models import Restoration
 
@@ -48,3 +49,4 @@ def restore(*, item: Item, expert: Person) -> None:
         if query.id in marked_in:
             recount(query, list(tallies_of(query, [item.id]).values()))
     set_flags(item.project_id, [item.id])
+    log_change(item.project_id, f"Restored {item.name}.")

@@ -8,6 +8,7 @@ from workbench.catalog.vector_sets import vector_set_of
 from workbench.jobs.foreground import run_in_foreground
 from workbench.jobs.models import Job
 from workbench.jobs.queueing import cancel, queue_job
+from workbench.projects.changes import log_change
 from workbench.projects.models import Project
 from workbench.scales.models import ScaleSet
 
@@ -19,6 +20,7 @@ def set_scales(*, project: Project, on: Collection[str]) -> Job | None:
     vector_set = vector_set_of(project)
     with transaction.atomic():
         vector_set.scale_sets.exclude(name__in=on).update(is_on=False)
+        log_change(project.id, f"Set the other scales to {' and '.join(sorted(on)) or 'none'}.")
         for name in on:
             ScaleSet.objects.update_or_create(vector_set=vector_set, name=name, defaults={"is_on": True})
 

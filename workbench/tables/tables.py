@@ -14,6 +14,7 @@ from retrieval.tables.formats import check_bytes
 from retrieval.tables.roles import ZONES
 from workbench.catalog.outlines import set_outlines
 from workbench.errors import Refusal
+from workbench.projects.changes import log_change
 from workbench.projects.models import Project
 from workbench.tables.lookup import rows_of
 from workbench.tables.models import Content, Original, Table
@@ -71,6 +72,8 @@ def change_table(table: Table, *, in_use: bool = False, may_draft: bool = False,
         if examined:
             _store(table, examined)
             _cut_if_it_did(table)
+        if examined and table.in_use:
+            log_change(table.project_id, f"Changed how the table {table.name} is read.")
         return use_table(table) if in_use else table
 
 
@@ -100,6 +103,7 @@ def use_table(table: Table) -> Table:
     table.cuts_chips, table.replaces = any(one.cuts_chips for one in gone), None
     table.save()
     others.filter(id__in=[one.id for one in gone]).delete()
+    log_change(table.project_id, f"Put the table {table.name} to use.")
     _cut_if_it_did(table)
     return table
 
@@ -108,6 +112,8 @@ def use_table(table: Table) -> Table:
 def remove_table(table: Table) -> None:
     stop_cutting(table := _locked(table))
     table.delete()
+    if table.in_use:
+        log_change(table.project_id, f"Removed the table {table.name}.")
 
 
 @transaction.atomic
@@ -125,6 +131,7 @@ def cut_by_polygons(table: Table) -> Table:
 
     table.project.tables.update(cuts_chips=False)
     table.cuts_chips = True
+    log_change(table.project_id, f"Cut the chips by the polygons of {table.name}.")
     table.save()
     return table
 
@@ -135,6 +142,7 @@ def stop_cutting(table: Table) -> Table:
     if table.cuts_chips:
         set_outlines(project=table.project, outlines={})
         table.cuts_chips = False
+        log_change(table.project_id, "Cut the chips into squares again.")
         table.save()
     return table
 

@@ -16,6 +16,7 @@ from retrieval.reports.glossaries import read_glossary
 from workbench.errors import Refusal, describe
 from workbench.inputs import validated
 from workbench.projects.access import require
+from workbench.projects.changes import log_change
 from workbench.projects.models import Project, Role
 from workbench.thesaurus.models import Edition, Entry
 from workbench.thesaurus.serializers import MAX_SYNONYMS, EntryInput
@@ -47,6 +48,7 @@ def add_entries(project: Project, given: Sequence[dict[str, Any]]) -> Added:
         extended = [entries[key] for key, plain in before.items() if entries[key].plain != plain]
         Entry.objects.bulk_update(extended, ["synonyms", "circumstances"], batch_size=200)
         Entry.objects.bulk_create(entry for key, entry in entries.items() if key not in before)
+        log_change(project.id, f"Added to the thesaurus: {', '.join(fields['term'] for fields in given)}.")
     return Added(len(entries) - len(before), len(extended))
 
 
@@ -78,11 +80,13 @@ def change_entry(entry: Entry, *, term: str, synonyms: list[str], circumstances:
         entry.term, entry.key = term, key_of(term)
         entry.synonyms, entry.circumstances = _distinct(term, synonyms), circumstances
         entry.save()
+        log_change(entry.project_id, f"Changed the thesaurus's entry {term}.")
 
 
 def remove_entry(entry: Entry) -> None:
     with _changing(entry.project_id):
         entry.delete()
+        log_change(entry.project_id, f"Removed {entry.term} from the thesaurus.")
 
 
 def entry_for(request: HttpRequest, entry_id: int) -> Entry:

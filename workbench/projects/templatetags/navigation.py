@@ -25,10 +25,11 @@ SECTIONS = {
     },
     "search": {"search": "Search", "proposals": "From reports", "thesaurus": "Thesaurus", "weights": "Weights"},
     "review": {"review": "Disputes and labels", "unusable": "Unusable"},
+    "settings": {"settings": "People", "changes": "Changes"},
 }
 INNER_PAGES = {
     **{"skipped": "imagery", "table": "tables", "report": "reports", "proposal": "proposals"},
-    **{"label": "queries", "history": "queries", "labels": "review"},
+    **{"label": "queries", "history": "queries", "labels": "review", "member": "settings"},
 }
 
 

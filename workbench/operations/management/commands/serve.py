@@ -1,3 +1,4 @@
+import errno
 import os
 import signal
 import socket
@@ -16,28 +17,34 @@ from retrieval.encoders import Encoder, find_checkpoint, load_encoder
 from workbench.catalog.archives import checked_path, project_around, start_ingest
 from workbench.commands import TerrasiftCommand
 from workbench.errors import Refusal
+from workbench.operations.hosts import EVERYWHERE, LOOPBACK, is_local, names_of
 from workbench.operations.supervising import supervised_worker
 from workbench.projects.credentials import DEFAULT_PORT, make_link, note_site_address
 from workbench.projects.members import site_owner
 from workbench.projects.models import Project
 from workbench.projects.projects import encoder_name
 
-HOST = "127.0.0.1"
 THREADS = 12
 
 
 class Command(TerrasiftCommand):
-    help = "Starts the web server and a worker, for this machine only."
+    help = "Starts the web server and a worker."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("path", nargs="?", help="a folder or zip to ingest")
+        sharing = f"{EVERYWHERE} shares it on this machine's networks. Without this, only this machine reaches it"
+        parser.add_argument("--host", default=LOOPBACK, metavar="ADDRESS", help=sharing)
         parser.add_argument("--port", type=int, default=DEFAULT_PORT, metavar="N")
         parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
 
-    def handle(self, *, path: str | None, port: int, no_browser: bool, **options: Any) -> None:
+    def handle(self, *, path: str | None, host: str, port: int, no_browser: bool, **options: Any) -> None:
         location = checked_path(path) if path else None
-        listener = _bind(port)
-        address = f"http://{HOST}:{listener.getsockname()[1]}"
+        host = host or LOOPBACK  # An empty one would mean every address.
+        listener, names = _bind(host, port), [*settings.OTHER_NAMES, *names_of(host)]
+        settings.ALLOWED_HOSTS += names
+        address = f"http://{names[0]}:{listener.getsockname()[1]}"
+        if not is_local(host):
+            self.tell("Others on the network can reach this. It is plain HTTP, so share it only on one that you trust.")
         note_site_address(address)
 
         project = project_around(location) if location else None
@@ -71,12 +78,17 @@ class Command(TerrasiftCommand):
             threading.Thread(target=webbrowser.open, args=[target], daemon=True).start()
 
 
-def _bind(port: int) -> socket.socket:
+def _bind(host: str, port: int) -> socket.socket:
     """Before the slow part of starting, so that a port in use is told at once."""
     try:
-        return socket.create_server((HOST, port))
+        return socket.create_server((host, port))
     except (OSError, OverflowError) as error:
-        cause = os.strerror(error.errno) if isinstance(error, OSError) and error.errno else "No such port"
+        number = getattr(error, "errno", None)
+        if number == errno.EADDRNOTAVAIL or (number or 0) < 0:
+            raise Refusal(
+                f"{host} is not an IPv4 address or a name of this machine. Try --host {EVERYWHERE}."
+            ) from error
+        cause = os.strerror(number) if number else "No such port"
         raise Refusal(f"Cannot listen on port {port}: {cause}. Choose another with --port.") from error
 
 

@@ -4,6 +4,7 @@ from django.core.management import CommandParser
 from django.db import transaction
 
 from workbench.commands import TerrasiftCommand
+from workbench.projects.changes import log_change
 from workbench.projects.credentials import make_link, make_token
 from workbench.projects.members import add_member
 from workbench.projects.models import Role
@@ -27,5 +28,6 @@ class Command(TerrasiftCommand):
             self.tell(f"Made a new project, {project}.")
 
         self.stdout.write(make_link(member.person))
+        log_change(member.project_id, f"Made a sign-in link{' and a token' if token else ''} for {member.person.name}.")
         if token:
-            self.stdout.write(make_token(member.person))
+            self.stdout.write(make_token(member.person, "adduser"))

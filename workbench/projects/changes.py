@@ -1,0 +1,38 @@
+"""The log of who changed what. Votes and rulings are not in it: they are records of their own."""
+
+from collections.abc import Callable
+from contextvars import ContextVar
+
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+
+from workbench.projects.models import Change, Person, Project
+
+MOST_CHARACTERS = 500
+
+# So that one line in the function that makes a change serves its page, its API route and its command.
+_request: ContextVar[HttpRequest | None] = ContextVar("request", default=None)
+
+
+class NamesWhoActs:
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        outside = _request.set(request)
+        try:
+            return self.get_response(request)
+        finally:
+            _request.reset(outside)
+
+
+def log_change(project_id: int | None, words: str) -> None:
+    """With no project, it is a change to the whole site. Outside a request, a command made it."""
+    request = _request.get()
+    person_id = request.user.pk if request else None
+    Change.objects.create(project_id=project_id, person_id=person_id, words=words[:MOST_CHARACTERS])
+
+
+def changes_for(person: Person, project: Project) -> QuerySet[Change]:
+    which = Q(project=project) | Q(project=None) if person.is_owner else Q(project=project)
+    return Change.objects.filter(which).select_related("person")

@@ -48,6 +48,11 @@ class VectorFile:
         self._check_holds(count)
         return np.memmap(self.path, STORED, "r", shape=(count, self.dimensions))
 
+    def intact(self, row: int, expected: int) -> np.ndarray | None:
+        """One row, unless it no longer has this checksum."""
+        values = np.array(self.rows(row + 1)[-1])
+        return values if checksum(values) == expected else None
+
     def _check_holds(self, count: int) -> None:
         if not self.path.exists() or self.path.stat().st_size < count * self._row_bytes:
             raise InputError(f"The vector file {self.path.name} is missing or cut short. Restore it from a backup.")

@@ -56,10 +56,9 @@ def known_vectors(vector_set: VectorSet, chips: Sequence[Chip]) -> dict[str, np.
     )
     found = {}
     for vector in stored.select_related("chip__scene", "vector_set"):
-        if vector.vector_set_id == vector_set.id or not vector.given:
-            values = np.array(vector.vector_set.file.rows(vector.row + 1)[-1])
-            if checksum(values) == vector.checksum:
-                found[vector.chip.key] = values
+        may_use = vector.vector_set_id == vector_set.id or not vector.given
+        if may_use and (values := vector.vector_set.file.intact(vector.row, vector.checksum)) is not None:
+            found[vector.chip.key] = values
     return found
 
 

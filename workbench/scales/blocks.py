@@ -34,8 +34,7 @@ def known_blocks(scale_set: ScaleSet, chips: Sequence[Chip]) -> dict[str, np.nda
     )
     found = {}
     for block in stored.select_related("whole__chip__scene", "scale_set__vector_set"):
-        values = np.array(block.scale_set.file.rows(block.row + 1)[-1])
-        if checksum(values) == block.checksum:
+        if (values := block.scale_set.file.intact(block.row, block.checksum)) is not None:
             found[block.whole.chip.key] = values
     return found
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from retrieval.index import Index
+from retrieval.scales import WHOLE
 from retrieval.scoring import Scores, fused, joint_probe, look_scores, standing, with_labels
 from workbench.catalog.models import VectorSet
 from workbench.catalog.vector_sets import items_at, vacant_rows
@@ -18,7 +19,6 @@ from workbench.search.sought import Sought
 
 SPARE_CANDIDATES = 125  # in each band, where the metadata ranks a little otherwise than the look
 NO_LABEL = Pull(row=-1, match=False, strength=0.0)
-WHOLE = (0.0, 0.0, 1.0, 1.0)
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 from shapely.geometry import mapping
 
+from retrieval.scales import WHOLE
 from retrieval.scoring import standing
 from workbench.catalog.models import Item, image_url
 from workbench.search.facts import Known, known_about
-from workbench.search.ranking import WHOLE, Finder, Ranked
+from workbench.search.ranking import Finder, Ranked
 
 
 def best_results(finder: Finder, ranked: Ranked, top: int, *, without: Collection[int]) -> list[dict[str, Any]]:

@@ -53,4 +53,7 @@ def _supervise(ended: threading.Event) -> None:
 def _start_worker() -> subprocess.Popen[bytes]:
     command = [sys.executable, "-m", "workbench.operations.worker"]
     environment = {**os.environ, "TERRASIFT_HOME": str(settings.HOME)}
-    return subprocess.Popen(command, stdin=subprocess.PIPE, cwd=settings.PACKAGE.parent, env=environment)
+    # In a group of its own: Ctrl-C reaches the terminal's whole group, and is the server's to act on.
+    return subprocess.Popen(
+        command, stdin=subprocess.PIPE, cwd=settings.PACKAGE.parent, env=environment, process_group=0
+    )

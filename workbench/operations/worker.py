@@ -1,7 +1,6 @@
 """The Celery worker that `serve` starts: `python -m workbench.operations.worker`."""
 
 import os
-import signal
 import sys
 import threading
 import warnings
@@ -16,13 +15,10 @@ def main() -> None:
 
     os.environ.update(DJANGO_SETTINGS_MODULE="workbench.settings", CELERY_SKIP_CHECKS="1")
     from celery.exceptions import SecurityWarning
-    from celery.signals import worker_ready
 
     from workbench.celery import app
 
     warnings.simplefilter("ignore", SecurityWarning)  # about the account that serve itself runs as
-    # Ctrl-C reaches the whole process group. It is the server's to act on.
-    worker_ready.connect(lambda **_: signal.signal(signal.SIGINT, signal.SIG_IGN), weak=False)
 
     # Threads and not forks: they share one copy of the model, and FAISS can hang after a fork.
     options = ["--pool=threads", "--concurrency=4", "--without-mingle", "--without-gossip", "--without-heartbeat"]

@@ -16,8 +16,9 @@ from shapely.geometry import shape
 from shapely.geometry.base import BaseGeometry
 
 from retrieval.context.conditions import Conditions
-from retrieval.context.facts import Facts, as_text
+from retrieval.context.facts import Facts
 from retrieval.context.ground import metres_across
+from retrieval.tables.cells import as_text
 
 HALF_AT_DAYS = 7
 HALF_AT_SHARE_ACROSS, HALF_AT_LEAST_METRES = 0.25, 250

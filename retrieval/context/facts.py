@@ -12,6 +12,7 @@ from shapely.geometry.base import BaseGeometry
 from retrieval.context.ground import Ground
 from retrieval.context.joins import Join, Observations, Values, join_zones
 from retrieval.context.records import Record
+from retrieval.tables.cells import as_text
 
 COLUMNS_KEPT = AREAS_KEPT = 64
 ZONES_KEPT = 4096
@@ -146,7 +147,3 @@ class Facts:
                 for text in filter(lambda cell: isinstance(cell, str), row.values()):
                     rows_by_text[as_text(text).casefold()].append(number)
         return found
-
-
-def as_text(cell: str | float) -> str:
-    return cell if isinstance(cell, str) else f"{cell:.12g}"

@@ -6,20 +6,37 @@ from enum import StrEnum
 
 FIRST_VOTES_CHECKED = 24
 LATER_ONE_IN = 10
+UNSURE_TOO_OFTEN = 2
 
 
 class Source(StrEnum):
     ANNOTATOR = "annotator"
     CONSENSUS = "consensus"
     EXPERT = "expert"
+    MODEL = "model"
+
+
+class Cause(StrEnum):
+    """Why an item is in dispute."""
+
+    SPLIT = "split"  # its votes differ
+    UNSURE = "unsure"  # several people could not tell
+    TWIN = "twin"  # a near-identical image has the opposite label
+    LEARNER = "learner"  # the other labels speak strongly against its own
+    FLAG = "flag"  # an annotator asked for an expert
+    CLASSES = "classes"  # it is a match of two queries that exclude each other
 
 
 @dataclass(frozen=True)
 class Outcome:
     match: bool | None = None
     source: Source | None = None
-    disputed: bool = False
+    cause: Cause | None = None  # of a dispute
     missing: int = 0  # how many more people should be asked
+
+    @property
+    def disputed(self) -> bool:
+        return self.cause is not None
 
 
 def settle(*, yes: int, no: int, ruling: bool | None, overlap: int | None, checked: bool) -> Outcome:
@@ -35,7 +52,7 @@ def settle(*, yes: int, no: int, ruling: bool | None, overlap: int | None, check
     if votes < needed:
         return Outcome(missing=needed - votes)
     if yes and no:
-        return Outcome(disputed=True)
+        return Outcome(cause=Cause.SPLIT)
     if votes > 1:
         return Outcome(bool(yes), Source.CONSENSUS)
     return Outcome(bool(yes), Source.ANNOTATOR, missing=int(checked and overlap is None))

@@ -76,6 +76,15 @@ class Learner:
     def posterior(self) -> np.ndarray:
         return self._prior_mean() + self._weights() @ self._rows[: self._count]
 
+    def out_of_fold(self) -> np.ndarray:
+        """The posterior at each item as it would be without that item's own answer (Rasmussen and Williams, 5.4.2)."""
+        beliefs = self.posterior()
+        if self._count:
+            inverse_factor, _ = linalg.lapack.strtri(self._factor(), lower=True)
+            precision = np.square(np.tril(inverse_factor)).sum(axis=0)
+            beliefs[self.teachers] = self.answers[self.teachers] - self._weights() / precision
+        return beliefs
+
     def novelty(self) -> np.ndarray:
         """From 0 to 1: how unlike every teacher an item is."""
         return 1 - self._rows[: self._count].max(axis=0, initial=0)
@@ -97,12 +106,14 @@ class Learner:
         if not self._count:
             return np.zeros(0, dtype=np.float32)
 
+        surprise = (self.answers - self._prior_mean())[self.teachers].astype(np.float32)
+        return linalg.cho_solve((self._factor(), True), surprise, check_finite=False)
+
+    def _factor(self) -> np.ndarray:
+        """The Cholesky factor of the teachers' kernel, in its lower triangle."""
         gram = self._gram[: self._count, : self._count].copy()
         gram[np.diag_indices_from(gram)] += NOISE
-        factor = linalg.cho_factor(gram.T, lower=True, overwrite_a=True, check_finite=False)
-
-        surprise = (self.answers - self._prior_mean())[self.teachers].astype(np.float32)
-        return linalg.cho_solve(factor, surprise, check_finite=False)
+        return linalg.cho_factor(gram.T, lower=True, overwrite_a=True, check_finite=False)[0]
 
     def _likeness_to_matches(self) -> np.ndarray:
         """Keeps the queue near the matches when they are scattered, as small objects in larger scenes are.

@@ -24,6 +24,8 @@ class Reason(StrEnum):
     LIKELY = "likely"  # the learner ranks it highest
     VARIETY = "variety"  # likely, and unlike the rest of its page
     HARD = "hard"  # plausible, and unlike all that has been answered
+    AUDIT = "audit"  # it was drawn at random, to measure the labels
+    RECHECK = "recheck"  # it had a label before the query's meaning changed
 
 
 @dataclass(frozen=True)

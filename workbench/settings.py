@@ -47,7 +47,13 @@ INSTALLED_APPS = [
     "workbench.search",
     "workbench.annotation",
     "workbench.proposals",
+    "workbench.classes",
     "workbench.review",
+    "workbench.teaching",
+    "workbench.audits",
+    "workbench.captions",
+    "workbench.assigning",
+    "workbench.dashboard",
     "workbench.exports",
     "workbench.operations",
 ]
@@ -77,7 +83,11 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
             ],
-            "builtins": ["django.templatetags.static", "django.contrib.humanize.templatetags.humanize"],
+            "builtins": [
+                "django.templatetags.i18n",
+                "django.templatetags.static",
+                "django.contrib.humanize.templatetags.humanize",
+            ],
         },
     }
 ]

@@ -2,7 +2,12 @@ from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
 from workbench.annotation import urls as annotation
+from workbench.assigning import urls as assigning
+from workbench.audits import urls as audits
+from workbench.captions import urls as captions
 from workbench.catalog import urls as catalog
+from workbench.classes import urls as classes
+from workbench.dashboard import urls as dashboard
 from workbench.exports import urls as exports
 from workbench.jobs import urls as jobs
 from workbench.maps import urls as maps
@@ -14,11 +19,25 @@ from workbench.review import urls as review
 from workbench.scales import urls as scales
 from workbench.search import urls as search
 from workbench.tables import urls as tables
+from workbench.teaching import urls as teaching
 from workbench.thesaurus import urls as thesaurus
 
 APPS = (
     *(projects, jobs, catalog, maps, scales, tables, thesaurus, reports),
-    *(search, annotation, proposals, review, exports, operations),
+    *(
+        search,
+        annotation,
+        proposals,
+        classes,
+        review,
+        teaching,
+        audits,
+        captions,
+        assigning,
+        dashboard,
+        exports,
+        operations,
+    ),
 )
 
 api = [

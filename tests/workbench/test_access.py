@@ -23,7 +23,7 @@ from workbench.tables.tables import add_table
 
 RANKS = ["anyone", "signed in", "annotator", "expert", "admin", "owner"]
 LEAST = {
-    "anyone": "healthz sign-in sign-in-link",
+    "anyone": "healthz translations sign-in sign-in-link",
     "signed in": """home projects account new-token sign-out api:projects api:schema api:docs
         revoke-token api:tokens api:token""",
     "annotator": """project queries label history api:queries api:query api:claim api:held api:release api:votes

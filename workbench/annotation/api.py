@@ -5,10 +5,10 @@ from rest_framework.views import APIView
 
 from workbench.annotation import serializers
 from workbench.annotation.claims import claim, held_by, release
-from workbench.annotation.models import Label
 from workbench.annotation.progress import own_progress
 from workbench.annotation.queries import create_query, query_for, set_guideline
-from workbench.annotation.votes import Ballot, cast_votes
+from workbench.annotation.rivals import cast_with_rivals
+from workbench.annotation.votes import Ballot
 from workbench.catalog.vector_sets import vector_set_of
 from workbench.inputs import validated
 from workbench.paging import ListView, paged_reply
@@ -92,7 +92,7 @@ class Votes(ListView):
         found = query_for(request, query, Role.ANNOTATOR)
         ballots = [Ballot(**vote) for vote in validated(serializers.VotesInput, request.data)["votes"]]
 
-        tasks = cast_votes(query=found, person=person_of(request), ballots=ballots)
+        tasks = cast_with_rivals(query=found, person=person_of(request), ballots=ballots)
         return Response(serializers.VotesOutput({"standing": tasks}).data)
 
 
@@ -102,11 +102,3 @@ class Progress(APIView):
         """The matches that you have found against the images that you have seen."""
         progress = own_progress(query=query_for(request, query, Role.ANNOTATOR), person=person_of(request))
         return Response(serializers.ProgressOutput(progress).data)
-
-
-class Labels(ListView):
-    @extend_schema(responses=serializers.LabelOutput(many=True))
-    def get(self, request: Request, query: int) -> Response:
-        """The query's labels. For experts."""
-        labels = Label.objects.filter(query=query_for(request, query, Role.EXPERT))
-        return paged_reply(request, labels.select_related("item"), serializers.LabelOutput)

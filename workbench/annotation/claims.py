@@ -5,20 +5,19 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-import numpy as np
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
-from labeling.sampling import EXPLORE_AFTER, Reason, choose
+from labeling.sampling import Reason
+from workbench.annotation.choosing import UPCOMING, fresh_items
 from workbench.annotation.locks import locked
 from workbench.annotation.models import Query, Task
+from workbench.annotation.openness import is_open_to
 from workbench.annotation.queues import Queue, queue_of, renew
-from workbench.annotation.tallies import current_dry_run
 from workbench.catalog.models import OFFERED, Item, image_url
 from workbench.projects.models import Person
 
 LEASE = timedelta(minutes=10)
-UPCOMING = 24
 
 
 @dataclass(frozen=True)
@@ -46,6 +45,9 @@ class Holds:
 
 
 def claim(*, query: Query, person: Person, count: int) -> Claim:
+    if not is_open_to(query, person):
+        return Claim([], [])
+
     queue = queue_of(query)
     first = _claim_from(queue, query, person, count)
     if first.tasks or queue.has_every_item(query):
@@ -80,7 +82,8 @@ def _claim_from(queue: Queue, query: Query, person: Person, count: int) -> Claim
 
             waiting = _waiting(query, person, holds, count + UPCOMING)
             reasons = dict.fromkeys(waiting[:count], Reason.SECOND_OPINION)
-            fresh, likely = _fresh(queue, query, holds, count - len(reasons))
+            full = {item for item, holders in holds.everyone.items() if holders >= (query.overlap or 1)}
+            fresh, likely = fresh_items(queue, query, full | holds.own, count - len(reasons))
             return _lend(query, person, reasons | fresh, upcoming=[*waiting[count:], *likely][:UPCOMING])
 
 
@@ -97,20 +100,6 @@ def _waiting(query: Query, person: Person, holds: Holds, count: int) -> list[int
 
     rows = wanting.values_list("item_id", "missing")[: count + len(holds.everyone)]
     return [item for item, missing in rows if item not in holds.own and holds.everyone[item] < missing][:count]
-
-
-def _fresh(queue: Queue, query: Query, holds: Holds, count: int) -> tuple[dict[int, Reason], list[int]]:
-    """The learner's choice with its reasons, and the items that it would choose after those."""
-    full = {item for item, holders in holds.everyone.items() if holders >= (query.overlap or 1)}
-    available = ~queue.tallied
-    available[list(queue.positions(full | holds.own).values())] = False
-
-    picks = choose(queue.learner, available, count, dry_run=current_dry_run(query, at_most=EXPLORE_AFTER))
-    available[[pick.position for pick in picks]] = False
-    likely = choose(queue.learner, available, UPCOMING, dry_run=0)
-
-    items: np.ndarray = queue.published.items
-    return {int(items[pick.position]): pick.reason for pick in picks}, [int(items[pick.position]) for pick in likely]
 
 
 def _lend(query: Query, person: Person, reasons: dict[int, Reason], *, upcoming: Collection[int]) -> Claim:

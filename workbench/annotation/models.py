@@ -3,6 +3,7 @@ from typing import ClassVar
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 from workbench.catalog.models import Item
 from workbench.projects.models import Person, Project
@@ -10,9 +11,22 @@ from workbench.search.models import Example, Key
 from workbench.search.terms import Term, terms_of
 
 
+class ClassSet(models.Model):
+    """Queries that exclude each other. A yes to one is a no to the rest."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="class_sets")
+    name = models.CharField(max_length=200)
+
+
 class Query(models.Model):
     class Goal(models.TextChoices):
         FIND = "find"
+        TEACH = "teach"
+
+    class State(models.TextChoices):
+        OPEN = "open", _("Open")
+        PAUSED = "paused", _("Paused")
+        CLOSED = "closed", _("Closed")
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="queries")
     text = models.TextField()
@@ -31,6 +45,22 @@ class Query(models.Model):
     author = models.ForeignKey(Person, models.PROTECT, related_name="+")
     created = models.DateTimeField(auto_now_add=True)
 
+    class_set = models.ForeignKey(ClassSet, models.PROTECT, null=True, related_name="queries")
+    state = models.CharField(max_length=16, choices=State, default=State.OPEN)
+    rank = models.IntegerField(default=0)  # the lowest is worked on first
+    assignees = models.ManyToManyField(Person, related_name="+")  # with none, it is everyone's
+    # The project's highest item id when it was closed. Higher ones are imagery that it has not seen.
+    closed_at_item = models.BigIntegerField(null=True)
+    # The query that rechecks its labels under a new meaning. Its own then stay out of exports and search.
+    replaced_by = models.OneToOneField("self", models.PROTECT, null=True, related_name="replaces")
+
+    @property
+    def rivals(self) -> "models.QuerySet[Query]":
+        """The other queries of its class set."""
+        if self.class_set_id is None:
+            return Query.objects.none()
+        return Query.objects.filter(class_set_id=self.class_set_id).exclude(id=self.id).order_by("id")
+
     @property
     def terms(self) -> list[Term]:
         return terms_of(self.filters, self.context)
@@ -41,10 +71,10 @@ class Query(models.Model):
 
 
 class Verdict(models.TextChoices):
-    YES = "yes"
-    NO = "no"
-    UNSURE = "unsure"
-    UNUSABLE = "unusable"  # neither yes nor no, and takes the item out of every query
+    YES = "yes", _("Yes")
+    NO = "no", _("No")
+    UNSURE = "unsure", _("Unsure")
+    UNUSABLE = "unusable", _("Unusable")  # neither yes nor no, and takes the item out of every query
     WITHDRAWN = "withdrawn"  # takes back an earlier vote
 
 
@@ -59,6 +89,7 @@ class Task(models.Model):
     # Of the vote that stands. The verdict is empty before the first vote, and after one is withdrawn.
     verdict = models.CharField(max_length=16, default="")
     seq = models.BigIntegerField(default=-1)
+    set_aside = models.BooleanField(default=False)  # its vote is kept, and counts for nothing
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["query", "item", "person"], name="one_task_for_a_person")]
@@ -88,12 +119,18 @@ class Tally(models.Model):
     revision = models.BigIntegerField()
     yes = models.IntegerField(default=0)
     no = models.IntegerField(default=0)
+    unsure = models.IntegerField(default=0)
     ruling = models.BooleanField(null=True)
     checked = models.BooleanField(default=False)  # drawn for a second opinion
+    # It is offered until it has this many yes or no votes, and its tasks carry this reason.
+    wanted = models.IntegerField(default=0)
+    wanted_for = models.CharField(max_length=16, default="")
+    doubt = models.CharField(max_length=16, default="")  # a `Cause` of dispute that its own votes do not show
 
     match = models.BooleanField(null=True)
     source = models.CharField(max_length=16, default="")
     disputed = models.BooleanField(default=False)
+    cause = models.CharField(max_length=16, default="")  # of the dispute
     missing = models.IntegerField(default=0)
 
     class Meta:

@@ -19,9 +19,7 @@ class GuidelineInput(serializers.Serializer):
 class QueryInput(SoughtInput):
     text = serializers.CharField(max_length=MAX_TEXT)
     guideline = serializers.CharField(default="", allow_blank=True, max_length=20_000)
-    goal = serializers.ChoiceField(
-        Query.Goal.choices, default=Query.Goal.FIND, error_messages={"invalid_choice": 'The only goal is "find".'}
-    )
+    goal = serializers.ChoiceField(Query.Goal.choices, default=Query.Goal.FIND)
     overlap = serializers.IntegerField(
         default=None,
         allow_null=True,

@@ -1,15 +1,19 @@
 """Derives tallies, and so labels and disputes, from votes and rulings."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
-from labeling.consensus import answer, settle
+from labeling.consensus import UNSURE_TOO_OFTEN, Cause, answer, settle
+from labeling.sampling import Reason
 from labeling.stopping import dry_run
 from workbench.annotation.models import Query, Tally, Verdict
 from workbench.annotation.unusable import restored_items
 from workbench.search.keys import set_labels
 
-STORED = ["revision", "yes", "no", "ruling", "checked", "match", "source", "disputed", "missing"]
+STORED = [
+    *("revision", "yes", "no", "unsure", "ruling", "checked", "wanted", "wanted_for", "doubt"),
+    *("match", "source", "disputed", "cause", "missing"),
+]
 
 
 def tallies_of(query: Query, items: Collection[int]) -> dict[int, Tally]:
@@ -32,6 +36,25 @@ def recount(query: Query, tallies: Collection[Tally]) -> None:
     set_labels(query.key_id, {tally.item_id: tally.match for tally in tallies})
 
 
+def ask_for_votes(query: Query, wanted: Mapping[int, int], *, reason: Reason) -> None:
+    """Puts items, by id, ahead of the learner's choice until each has that many yes or no votes, or a ruling.
+
+    The caller holds the query's lock.
+    """
+    tallies = tallies_of(query, wanted)
+    for item, tally in tallies.items():
+        tally.wanted, tally.wanted_for = wanted[item], reason
+    recount(query, list(tallies.values()))
+
+
+def set_doubts(query: Query, doubts: Mapping[int, Cause | None]) -> None:
+    """Puts items, by id, in dispute until they are ruled on. Their labels stand. The caller holds the query's lock."""
+    tallies = tallies_of(query, doubts)
+    for item, tally in tallies.items():
+        tally.doubt = doubts[item] or ""
+    recount(query, list(tallies.values()))
+
+
 def derive(query: Query, tallies: Iterable[Tally], verdicts: Counter[tuple[int, str]]) -> None:
     is_any_unusable = any(verdict == Verdict.UNUSABLE for _, verdict in verdicts)
     restored = restored_items(query.project_id) if is_any_unusable else set()
@@ -40,7 +63,17 @@ def derive(query: Query, tallies: Iterable[Tally], verdicts: Counter[tuple[int, 
         tally.yes, tally.no = verdicts[tally.item_id, Verdict.YES], verdicts[tally.item_id, Verdict.NO]
         outcome = settle(yes=tally.yes, no=tally.no, ruling=tally.ruling, overlap=query.overlap, checked=tally.checked)
         tally.match, tally.source = outcome.match, outcome.source or ""
-        tally.disputed, tally.missing = outcome.disputed, outcome.missing
+        tally.unsure, tally.cause, tally.missing = (
+            verdicts[tally.item_id, Verdict.UNSURE],
+            outcome.cause or "",
+            outcome.missing,
+        )
+        if tally.ruling is None:
+            tally.missing = max(tally.missing, tally.wanted - tally.yes - tally.no)
+            if query.overlap is None and not tally.cause:
+                is_unclear = tally.match is None and tally.unsure >= UNSURE_TOO_OFTEN
+                tally.cause = Cause.UNSURE if is_unclear else tally.doubt
+        tally.disputed = bool(tally.cause)
         if verdicts[tally.item_id, Verdict.UNUSABLE] and tally.item_id not in restored:
             tally.missing = 0
 

@@ -21,5 +21,4 @@ api_routes = [
     path("queries/<int:query>/release/", api.Release.as_view(), name="release"),
     path("queries/<int:query>/votes/", api.Votes.as_view(), name="votes"),
     path("queries/<int:query>/progress/", api.Progress.as_view(), name="progress"),
-    path("queries/<int:query>/labels/", api.Labels.as_view(), name="labels"),
 ]

@@ -26,11 +26,15 @@ class NamesWhoActs:
             _request.reset(outside)
 
 
-def log_change(project_id: int | None, words: str) -> None:
-    """With no project, it is a change to the whole site. Outside a request, a command made it."""
+def log_change(project_id: int | None, pattern: str, /, **details: object) -> None:
+    """With no project, it is a change to the whole site. Outside a request, a command made it.
+
+    Mark `pattern` with `gettext_noop`, and put users' text in the details.
+    """
     request = _request.get()
     person_id = request.user.pk if request else None
-    Change.objects.create(project_id=project_id, person_id=person_id, words=words[:MOST_CHARACTERS])
+    cut = {name: str(detail)[:MOST_CHARACTERS] for name, detail in details.items()}
+    Change.objects.create(project_id=project_id, person_id=person_id, pattern=pattern, details=cut)
 
 
 def changes_for(person: Person, project: Project) -> QuerySet[Change]:

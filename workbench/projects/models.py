@@ -1,6 +1,7 @@
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
 from django.db.models.functions import Lower
+from django.utils.translation import gettext
 
 
 class People(BaseUserManager["Person"]):
@@ -86,5 +87,11 @@ class Change(models.Model):
 
     project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="+")
     person = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+")
-    words = models.TextField()
+    # In English, with %(name)s for each of the details, so that each reader gets their own language.
+    pattern = models.TextField()
+    details = models.JSONField(default=dict)
     created = models.DateTimeField(auto_now_add=True)
+
+    @property
+    def words(self) -> str:
+        return gettext(self.pattern) % self.details if self.details else gettext(self.pattern)

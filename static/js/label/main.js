@@ -40,6 +40,10 @@ function draw() {
   if (desk.tasks.every((task) => task.picture !== "loading")) queue.fetchAhead();
   if (viewer.isOpen() && viewer.shownName() !== desk.current?.name) zoom();
   if (viewer.isOpen()) viewer.follow(tiles.pictureOf(desk.current));
+
+  // For the page's other scripts.
+  const detail = { task: desk.current, isWaiting: desk.isWaiting, isDone: isEmpty && !desk.isWaiting };
+  element.dispatchEvent(new CustomEvent("drawn", { detail }));
 }
 
 function zoom() {

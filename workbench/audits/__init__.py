@@ -1,0 +1,1 @@
+"""Measures a query's labels on a random sample, and says what is left to find."""

@@ -1,0 +1,1 @@
+"""Texts for single items, written and reviewed by people."""

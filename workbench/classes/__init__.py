@@ -1,0 +1,1 @@
+"""Class sets: queries that exclude each other, judged in one pass."""

@@ -1,0 +1,1 @@
+"""Lets the model label what people have not."""

@@ -1,9 +1,17 @@
 """When further looking is unlikely to pay."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from itertools import takewhile
 
 LONG_DRY_RUN = 96
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    low: float
+    high: float
 
 
 def dry_run(answers_newest_first: Iterable[float]) -> int:

@@ -12,7 +12,7 @@ env = environ.Env()
 
 HOME = open_home()
 PACKAGE = Path(__file__).parent
-# A wheel carries templates/ and static/ inside the package; a checkout has them beside it.
+# A wheel carries templates/, static/ and locale/ inside the package; a checkout has them beside it.
 ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 ENCODER = env.str("TERRASIFT_ENCODER", default="") or "google/siglip2-base-patch16-256"
 POOL_SIZE = env.int("TERRASIFT_POOL_SIZE", default=8192)
@@ -24,6 +24,11 @@ SECRET_KEY = (HOME / "secret_key").read_text()
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *OTHER_NAMES]
 ROOT_URLCONF = "workbench.urls"
 TIME_ZONE = "UTC"
+
+LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English"), ("zh-hans", "中文")]
+LOCALE_PATHS = [ASSETS / "locale"]
+FORMAT_MODULE_PATH = "workbench.formats"
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -61,11 +66,12 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "workbench.middleware.Guards",
     "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "workbench.projects.languages.SpeaksTheirLanguage",
+    "workbench.middleware.Guards",
     "workbench.middleware.AddsSlash",
     "django.middleware.csrf.CsrfViewMiddleware",
-    "django.contrib.auth.middleware.AuthenticationMiddleware",
     "workbench.projects.changes.NamesWhoActs",
     "workbench.middleware.SignInRequired",
     "django.contrib.messages.middleware.MessageMiddleware",
@@ -80,6 +86,7 @@ TEMPLATES = [
         "OPTIONS": {
             "context_processors": [
                 "django.template.context_processors.request",
+                "django.template.context_processors.i18n",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
             ],
@@ -121,7 +128,8 @@ LOGIN_REDIRECT_URL = "home"
 LOGOUT_REDIRECT_URL = "sign-in"
 # Cookies are shared by every port of a host, so the usual names would clash with other local tools.
 SESSION_COOKIE_NAME = "terrasift_session"
-SESSION_COOKIE_AGE = 90 * 24 * 3600
+SESSION_COOKIE_AGE = LANGUAGE_COOKIE_AGE = 90 * 24 * 3600
+LANGUAGE_COOKIE_NAME = "terrasift_language"
 CSRF_COOKIE_NAME = "terrasift_csrf"
 CSRF_FAILURE_VIEW = "workbench.errors.stale_form"
 

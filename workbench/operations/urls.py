@@ -1,7 +1,6 @@
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern, path
-from django.views.i18n import JavaScriptCatalog
 
 
 @login_not_required
@@ -9,9 +8,6 @@ def healthz(request: HttpRequest) -> HttpResponse:
     return HttpResponse("ok", "text/plain")
 
 
-page_routes = [
-    path("healthz", healthz, name="healthz"),
-    path("translations.js", login_not_required(JavaScriptCatalog.as_view()), name="translations"),
-]
+page_routes = [path("healthz", healthz, name="healthz")]
 
 api_routes: list[URLPattern] = []

@@ -9,22 +9,38 @@ from workbench.paging import ListView, paged_reply
 from workbench.projects.access import person_of, project_for, projects_of, require_owner
 from workbench.projects.changes import changes_for
 from workbench.projects.credentials import make_token, token_with, tokens_of
+from workbench.projects.languages import choose_language
 from workbench.projects.members import invite, member_for, remove_member, reset_password, set_role
 from workbench.projects.models import Role
 from workbench.projects.projects import create_project
 from workbench.projects.serializers import (
     ChangeOutput,
     InvitationOutput,
+    LanguageInput,
     LinkOutput,
     MemberInput,
     MemberOutput,
     NewTokenOutput,
+    PersonOutput,
     ProjectInput,
     ProjectOutput,
     RoleInput,
     TokenInput,
     TokenOutput,
 )
+
+
+class Me(APIView):
+    @extend_schema(responses=PersonOutput)
+    def get(self, request: Request) -> Response:
+        """Who you are."""
+        return Response(PersonOutput(person_of(request)).data)
+
+    @extend_schema(request=LanguageInput, responses=PersonOutput)
+    def patch(self, request: Request) -> Response:
+        """Chooses the language of your pages, and of the sentences in the API's replies to you."""
+        choose_language(person_of(request), **validated(LanguageInput, request.data))
+        return self.get(request)
 
 
 class Projects(ListView):

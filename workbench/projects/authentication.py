@@ -1,3 +1,4 @@
+from django.utils.translation import activate, gettext
 from rest_framework.authentication import TokenAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 
@@ -11,5 +12,7 @@ class BearerToken(TokenAuthentication):
     def authenticate_credentials(self, key: str) -> tuple[Person, None]:
         person = person_with_token(key)
         if person is None:
-            raise AuthenticationFailed("This token is not known.")
+            raise AuthenticationFailed(gettext("This token is not known."))
+        if person.language:
+            activate(person.language)  # until SpeaksTheirLanguage ends the request
         return person, None

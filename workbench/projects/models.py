@@ -16,6 +16,8 @@ class Person(AbstractBaseUser):
     joined = models.DateTimeField(auto_now_add=True)
     # Only this project's admins may reset the password. Any admin can add any name to their own project.
     first_project = models.ForeignKey("Project", models.SET_NULL, null=True, related_name="+")
+    # One of settings.LANGUAGES. Until they choose, their browser does.
+    language = models.CharField(max_length=16, default="")
 
     USERNAME_FIELD = "name"
     objects = People()

@@ -1,3 +1,4 @@
+from django.conf import settings
 from rest_framework import serializers
 
 from workbench.projects.models import Project, Role
@@ -14,6 +15,16 @@ class ProjectOutput(serializers.ModelSerializer):
     class Meta:
         model = Project
         fields = ["name", "encoder", "synthetic", "created"]
+
+
+class LanguageInput(serializers.Serializer):
+    language = serializers.ChoiceField(
+        settings.LANGUAGES, allow_blank=True, help_text="Blank follows `Accept-Language`, and else is English."
+    )
+
+
+class PersonOutput(LanguageInput):
+    name = serializers.CharField()
 
 
 class RoleInput(serializers.Serializer):

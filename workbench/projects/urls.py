@@ -1,7 +1,7 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from workbench.projects import api, pages
+from workbench.projects import api, languages, pages
 from workbench.projects.signing_in import SignIn
 
 page_routes = [
@@ -9,6 +9,8 @@ page_routes = [
     path("sign-in/", SignIn.as_view(), name="sign-in"),
     path("sign-in/<str:secret>/", pages.sign_in_by_link, name="sign-in-link"),
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
+    path("language/", languages.switch, name="language"),
+    path("translations.js", languages.script_catalogue, name="translations"),
     path("account/", pages.account, name="account"),
     path("account/token/", pages.new_token, name="new-token"),
     path("projects/", pages.project_list, name="projects"),
@@ -20,6 +22,7 @@ page_routes = [
 ]
 
 api_routes = [
+    path("me/", api.Me.as_view(), name="me"),
     path("tokens/", api.Tokens.as_view(), name="tokens"),
     path("tokens/<int:token>/", api.OneToken.as_view(), name="token"),
     path("members/<int:member>/", api.OneMember.as_view(), name="member"),

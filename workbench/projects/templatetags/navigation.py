@@ -1,36 +1,58 @@
 from django import template
+from django.urls import NoReverseMatch, reverse
+from django.utils.translation import get_language, pgettext_lazy
 
 from workbench.projects.access import role_of
+from workbench.projects.languages import script_catalogue_url
 from workbench.projects.models import Person, Project, Role
 
 register = template.Library()
 
 PLACES = (
-    ("imagery", "Imagery", Role.ADMIN),
-    ("search", "Search", Role.EXPERT),
-    ("queries", "Label", Role.ANNOTATOR),
-    ("review", "Review", Role.EXPERT),
-    ("exports", "Export", Role.ADMIN),
-    ("settings", "Settings", Role.ADMIN),
+    ("imagery", pgettext_lazy("place", "Imagery"), Role.ADMIN),
+    ("search", pgettext_lazy("place", "Search"), Role.EXPERT),
+    ("queries", pgettext_lazy("place", "Label"), Role.ANNOTATOR),
+    ("review", pgettext_lazy("place", "Review"), Role.EXPERT),
+    ("exports", pgettext_lazy("place", "Export"), Role.ADMIN),
+    ("settings", pgettext_lazy("place", "Settings"), Role.ADMIN),
 )
 # The tabs inside a place, which whoever may open the place may open too.
 SECTIONS = {
     "imagery": {
-        "imagery": "Images",
-        "tables": "Tables",
-        "reports": "Reports",
-        "rasters": "Chips and colours",
-        "scales": "Scales",
-        "base-map": "Base map",
+        "imagery": pgettext_lazy("tab", "Images"),
+        "tables": pgettext_lazy("tab", "Tables"),
+        "reports": pgettext_lazy("tab", "Reports"),
+        "rasters": pgettext_lazy("tab", "Chips and colours"),
+        "scales": pgettext_lazy("tab", "Scales"),
+        "base-map": pgettext_lazy("tab", "Base map"),
     },
-    "search": {"search": "Search", "proposals": "From reports", "thesaurus": "Thesaurus", "weights": "Weights"},
-    "review": {"review": "Disputes and labels", "unusable": "Unusable"},
-    "settings": {"settings": "People", "changes": "Changes"},
+    "search": {
+        "search": pgettext_lazy("tab", "Search"),
+        "proposals": pgettext_lazy("tab", "From reports"),
+        "thesaurus": pgettext_lazy("tab", "Thesaurus"),
+        "weights": pgettext_lazy("tab", "Weights"),
+    },
+    "queries": {
+        "queries": pgettext_lazy("tab", "Queries"),
+        "describe": pgettext_lazy("tab", "Describe"),
+        "rulings-against-me": pgettext_lazy("tab", "Rulings against me"),
+    },
+    "review": {
+        "review": pgettext_lazy("tab", "Disputes and labels"),
+        "unusable": pgettext_lazy("tab", "Unusable"),
+        "captions": pgettext_lazy("tab", "Captions"),
+        "class-sets": pgettext_lazy("tab", "Class sets"),
+        "dashboard": pgettext_lazy("tab", "Dashboard"),
+    },
+    "settings": {"settings": pgettext_lazy("tab", "People"), "changes": pgettext_lazy("tab", "Changes")},
 }
 INNER_PAGES = {
     **{"skipped": "imagery", "table": "tables", "report": "reports", "proposal": "proposals"},
-    **{"label": "queries", "history": "queries", "labels": "review", "member": "settings"},
+    **{"label": "queries", "label-classes": "queries", "overview": "queries", "history": "queries"},
+    **{"labels": "review", "member": "settings"},
 }
+# The imagery needs all the height there.
+WITHOUT_TABS = {"label", "label-classes"}
 
 
 @register.filter
@@ -44,12 +66,25 @@ def place(route: str) -> str:
 
 
 @register.filter
-def sections(route: str) -> dict[str, str]:
-    return SECTIONS.get(place(route), {})
+def sections(route: str) -> dict[str, object]:
+    tabs = {} if route in WITHOUT_TABS else SECTIONS.get(place(route), {})
+    return {tab: title for tab, title in tabs.items() if _is_routed(tab)}
+
+
+def _is_routed(tab: str) -> bool:
+    try:
+        return bool(reverse(tab, args=["any"]))
+    except NoReverseMatch:
+        return False
 
 
 @register.simple_tag
-def places(person: Person, project: Project | None) -> dict[str, str]:
+def places(person: Person, project: Project | None) -> dict[str, object]:
     """The places that this person's role opens: each route's name, and its title."""
     role = role_of(person, project.id) if project else None
     return {route: title for route, title, needed in PLACES if role and role.covers(needed)}
+
+
+@register.simple_tag
+def translations_url() -> str:
+    return script_catalogue_url(get_language())

@@ -5,5 +5,9 @@ from workbench.projects.models import Person
 
 
 def is_open_to(query: Query, person: Person) -> bool:
-    assignees = set(query.assignees.values_list("id", flat=True))
-    return query.state == Query.State.OPEN and (not assignees or person.id in assignees)
+    return query.state == Query.State.OPEN and is_for(query, person)
+
+
+def is_for(query: Query, person: Person) -> bool:
+    assignees = query.assignees.all()
+    return not assignees or person in assignees

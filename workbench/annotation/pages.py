@@ -4,27 +4,15 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from workbench.annotation.models import Verdict
-from workbench.annotation.progress import with_team_counts
 from workbench.annotation.queries import query_for, same_or_new_query, set_guideline
 from workbench.annotation.serializers import GuidelineInput, QueryInput
 from workbench.inputs import validated
 from workbench.paging import newest_first
-from workbench.projects.access import person_of, project_for, role_of
+from workbench.projects.access import person_of, project_for
 from workbench.projects.models import Role
 from workbench.search.addresses import asked_in
 
 ANSWERS = (Verdict.YES, Verdict.NO, Verdict.UNSURE, Verdict.UNUSABLE)
-
-
-def queries(request: HttpRequest, project: str) -> HttpResponse:
-    found = project_for(request, project, Role.ANNOTATOR)
-    is_annotator = role_of(person_of(request), found.id) == Role.ANNOTATOR
-    rows = found.queries.all() if is_annotator else with_team_counts(found)
-    return render(
-        request,
-        "annotation/queries.html",
-        {"project": found, "queries": rows.order_by("-id").prefetch_related("like", "examples")},
-    )
 
 
 @require_POST

@@ -3,7 +3,6 @@ from django.urls import path
 from workbench.annotation import api, pages, weights_api
 
 page_routes = [
-    path("projects/<str:project>/label/", pages.queries, name="queries"),
     path("projects/<str:project>/label/new/", pages.label_these, name="label-these"),
     path("queries/<int:query>/", pages.label, name="label"),
     path("queries/<int:query>/guideline/", pages.guideline, name="guideline"),

@@ -1,5 +1,15 @@
-from django.urls import URLPattern
+from django.urls import path
 
-page_routes: list[URLPattern] = []
+from workbench.assigning import api, pages
 
-api_routes: list[URLPattern] = []
+page_routes = [
+    path("projects/<str:project>/label/", pages.queries, name="queries"),
+    path("queries/<int:query>/overview/", pages.overview, name="overview"),
+    path("queries/<int:query>/controls/", pages.controls, name="query-controls"),
+]
+
+api_routes = [
+    path("projects/<str:project>/work/", api.WorkList.as_view(), name="work-list"),
+    path("queries/<int:query>/work/", api.Work.as_view(), name="work"),
+    path("queries/<int:query>/dismiss-new-images/", api.DismissNewImages.as_view(), name="dismiss-new-images"),
+]

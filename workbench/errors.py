@@ -10,12 +10,17 @@ from django.shortcuts import render
 from rest_framework.exceptions import ValidationError
 
 from retrieval.errors import InputError
+from retrieval.wording import _, about
+from workbench.wording import translated
 
 logger = logging.getLogger(__name__)
 
 
 class Refusal(Exception):
-    """A request that cannot be met. The message names the cause in one line."""
+    """A request that cannot be met. The message names the cause in one line.
+
+    It is translated when it is shown, if it was made by `retrieval.wording._` or marked with `gettext_noop`.
+    """
 
     def __init__(self, message: str, *, status: int = 400) -> None:
         super().__init__(message)
@@ -23,11 +28,12 @@ class Refusal(Exception):
 
 
 USER_ERRORS = (Refusal, InputError, ValidationError)
-NOT_FOUND = "There is nothing here, or it belongs to a project that you are not in."
+NOT_FOUND = _("There is nothing here, or it belongs to a project that you are not in.")
 
 
 def describe(error: Exception) -> str:
-    return _first_message(error.detail) if isinstance(error, ValidationError) else str(error)
+    """In the reader's language."""
+    return _first_message(error.detail) if isinstance(error, ValidationError) else translated(str(error))
 
 
 def status_of(error: Exception) -> int:
@@ -39,23 +45,23 @@ def api_error(error: Exception, context: dict[str, Any]) -> HttpResponse | None:
     from rest_framework.views import exception_handler
 
     if isinstance(error, USER_ERRORS):
-        return JsonResponse({"detail": describe(error)}, status=status_of(error))
+        return _detail(describe(error), status_of(error))
     if isinstance(error, Http404):
-        return JsonResponse({"detail": NOT_FOUND}, status=404)
+        return _detail(NOT_FOUND, 404)
     if isinstance(error, RecursionError):
-        return JsonResponse({"detail": "The JSON is nested too deeply."}, status=400)
+        return _detail(_("The JSON is nested too deeply."), 400)
     if isinstance(error, TooManyFilesSent | RequestDataTooBig):
-        return JsonResponse({"detail": "Too much in one request. Send at most 200 files, or a zip."}, status=413)
+        return _detail(_("Too much in one request. Send at most 200 files, or a zip."), 413)
     if isinstance(error, OperationalError):
         logger.error("The database failed: %s", error)
-        return JsonResponse({"detail": "The database is not answering. Send this again."}, status=503)
+        return _detail(_("The database is not answering. Send this again."), 503)
     return exception_handler(error, context)
 
 
 def error_reply(request: HttpRequest, message: str, status: int) -> HttpResponse:
     if request.path.startswith("/api/") or "HX-Request" in request.headers:
-        return JsonResponse({"detail": message}, status=status)
-    return render(request, "error.html", {"message": message, "status": status}, status=status)
+        return _detail(message, status)
+    return render(request, "error.html", {"message": translated(message), "status": status}, status=status)
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -63,12 +69,16 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
-    return error_reply(request, "This page has gone stale. Reload it and try again.", 403)
+    return error_reply(request, _("This page has gone stale. Reload it and try again."), 403)
+
+
+def _detail(message: str, status: int) -> JsonResponse:
+    return JsonResponse({"detail": translated(message)}, status=status)
 
 
 def _first_message(detail: Any, field: str = "") -> str:
     if isinstance(detail, str):
-        return f"{field}: {detail}" if field else detail
+        return translated(about(field, _(detail)) if field else detail)
 
     key, inner = next(pair for pair in (detail.items() if isinstance(detail, dict) else enumerate(detail)) if pair[1])
     if isinstance(key, int):

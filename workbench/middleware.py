@@ -12,6 +12,7 @@ from django.shortcuts import redirect
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.http import url_has_allowed_host_and_scheme
 
+from retrieval.wording import _
 from workbench.errors import USER_ERRORS, describe, error_reply, status_of
 
 
@@ -37,9 +38,9 @@ class Guards:
     def _refuse(self, request: HttpRequest) -> HttpResponse | None:
         length = int(request.META.get("CONTENT_LENGTH") or 0)
         if length > settings.DATA_UPLOAD_MAX_MEMORY_SIZE and request.content_type != "multipart/form-data":
-            return error_reply(request, "The request is larger than 1 MB.", 413)
+            return error_reply(request, _("The request is larger than 1 MB."), 413)
         if "\0" in request.path:
-            return error_reply(request, "The address holds a null character.", 400)
+            return error_reply(request, _("The address holds a null character."), 400)
         return None
 
 

@@ -11,6 +11,7 @@ from retrieval.errors import InputError
 from retrieval.imagery.addresses import is_address
 from retrieval.imagery.archives import open_archive
 from retrieval.imagery.files import digest
+from retrieval.wording import verbatim
 from workbench.catalog.models import Archive, File, Item
 from workbench.catalog.sources import check_holds_imagery
 from workbench.errors import Refusal
@@ -60,8 +61,8 @@ def start_ingest(*, project: Project, path: Path, vectors: Path | None = None) -
     archive.listed = False
     archive.save()
 
-    options = {"vectors": str(vectors)} if vectors else {}
-    return queue_job(project=project, kind=INGEST, subject=archive.id, title=archive.location.name, options=options)
+    title, options = verbatim(archive.location.name), {"vectors": str(vectors)} if vectors else {}
+    return queue_job(project=project, kind=INGEST, subject=archive.id, title=title, options=options)
 
 
 def project_around(path: Path, *, encoder: str = "") -> Project:

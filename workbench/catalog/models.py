@@ -3,6 +3,7 @@ from pathlib import Path
 
 from django.conf import settings
 from django.db import models
+from django.utils.translation import gettext_lazy
 from shapely.geometry import shape
 
 from retrieval.imagery.descriptions import Description
@@ -11,6 +12,7 @@ from retrieval.imagery.rendering import Rendering
 from retrieval.imagery.tiling import USUAL_SIDE, Cut, Window
 from retrieval.vectors import VectorFile
 from workbench.projects.models import Project
+from workbench.wording import MessageField
 
 PHOTO = "rgb"  # the rendering of an image that is shown as it is
 OFFERED = {"retired": False, "unusable": False}  # the items that search and the queues may show
@@ -47,7 +49,7 @@ class File(models.Model):
     # Files are read in this shuffled order, so that an early search sees a fair sample and not one subfolder.
     turn = models.BigIntegerField()
     state = models.CharField(max_length=8, choices=State, default=State.PENDING)
-    problem = models.TextField(default="")
+    problem = MessageField(default="")
     # A large scene takes many batches, and goes on from here after a kill.
     windows = models.IntegerField(default=1)
     windows_done = models.IntegerField(default=0)
@@ -72,8 +74,8 @@ class Cutting(models.Model):
     """How a project's scenes are cut into chips."""
 
     class Unit(models.TextChoices):
-        PIXELS = "pixels"
-        METRES = "metres"
+        PIXELS = "pixels", gettext_lazy("Pixels")
+        METRES = "metres", gettext_lazy("Metres")
 
     project = models.OneToOneField(Project, models.CASCADE, related_name="+")
     size = models.IntegerField(default=USUAL_SIDE)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from django.db import transaction
 from tqdm import tqdm
 
+from retrieval.wording import _
 from workbench.errors import Refusal
 from workbench.jobs.models import Job, State
 from workbench.jobs.progress import Progress
@@ -36,7 +37,7 @@ def run_in_foreground(start: Callable[[], Job]) -> Job:
             raise
 
     if job.state != State.DONE:
-        raise Refusal(job.error or "The job was cancelled.")
+        raise Refusal(job.error or _("The job was cancelled."))
     return job
 
 

@@ -1,15 +1,17 @@
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext, gettext_lazy
 
 from workbench.projects.models import Project
+from workbench.wording import MessageField
 
 
 class State(models.TextChoices):
-    QUEUED = "queued"
-    RUNNING = "running"
-    DONE = "done"
-    FAILED = "failed"
-    CANCELLED = "cancelled"
+    QUEUED = "queued", gettext_lazy("Queued")
+    RUNNING = "running", gettext_lazy("Running")
+    DONE = "done", gettext_lazy("Done")
+    FAILED = "failed", gettext_lazy("Failed")
+    CANCELLED = "cancelled", gettext_lazy("Cancelled")
 
 
 ACTIVE = (State.QUEUED, State.RUNNING)
@@ -21,7 +23,7 @@ class Job(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="jobs")
     kind = models.CharField(max_length=32)
     subject = models.BigIntegerField()  # the id of what it works on, in a table that its kind knows
-    title = models.TextField()
+    title = MessageField()
     options = models.JSONField(default=dict)
 
     state = models.CharField(max_length=16, choices=State, default=State.QUEUED)
@@ -29,11 +31,11 @@ class Job(models.Model):
     lease = models.UUIDField(null=True)
     touched = models.DateTimeField(default=timezone.now)
 
-    stage = models.TextField(default="")
+    stage = MessageField(default="")
     done = models.BigIntegerField(default=0)
     total = models.BigIntegerField(default=0)
     seconds_left = models.FloatField(null=True)
-    error = models.TextField(default="")
+    error = MessageField(default="")
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -51,5 +53,7 @@ class Job(models.Model):
 
         minutes = round(self.seconds_left / 60)
         if minutes >= 90:
-            return f"about {minutes // 60} h {minutes % 60} min left"
-        return f"about {minutes} min left" if minutes else "under a minute left"
+            return gettext("about %(hours)s h %(minutes)s min left") % {"hours": minutes // 60, "minutes": minutes % 60}
+        if minutes:
+            return gettext("about %(minutes)s min left") % {"minutes": minutes}
+        return gettext("under a minute left")

@@ -14,7 +14,10 @@ STALLED_AFTER = timedelta(seconds=20)
 
 
 def queue_job(*, project: Project, kind: str, subject: int, title: str, options: dict[str, Any] | None = None) -> Job:
-    """A subject has one job. Queuing it again takes it from whoever had it, dead or alive."""
+    """A subject has one job. Queuing it again takes it from whoever had it, dead or alive.
+
+    `title` is translated when it is shown, so wrap a user's text in `verbatim`.
+    """
     fresh = {"state": State.QUEUED, "lease": None, "touched": timezone.now(), "error": "", "seconds_left": None}
     defaults = {**fresh, "project": project, "title": title, "options": options or {}, "stage": ""}
     job, _ = Job.objects.update_or_create(kind=kind, subject=subject, defaults=defaults)

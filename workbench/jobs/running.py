@@ -9,8 +9,9 @@ from typing import Any
 
 from django.db import DatabaseError, connection, transaction
 from django.db.models import QuerySet
-from django.utils import timezone
+from django.utils import timezone, translation
 
+from retrieval.wording import about
 from workbench.errors import USER_ERRORS, describe
 from workbench.jobs.kinds import queue_followers, step_of
 from workbench.jobs.models import Job, State
@@ -33,6 +34,12 @@ def take(job_id: int) -> Job | None:
 
 def run_step(job: Job, *, then: State, watch: Watcher | None = None) -> bool:
     """Says whether there is more to do, in which case the job is left in the state `then`."""
+    # In English whoever started it, since what it stores is for all readers.
+    with translation.override(None):
+        return _run_step(job, then, watch)
+
+
+def _run_step(job: Job, then: State, watch: Watcher | None) -> bool:
     progress = Progress(job.stage, job.done, job.total, job.seconds_left)
     try:
         with _heartbeat(job, progress, watch):
@@ -45,7 +52,7 @@ def run_step(job: Job, *, then: State, watch: Watcher | None = None) -> bool:
         # A full disk is no fault of the program's, and needs no traceback.
         if not isinstance(fault, OSError):
             logger.exception("Job %s failed", job.id)
-        state, error = State.FAILED, f"{type(fault).__name__}: {fault}"
+        state, error = State.FAILED, about(type(fault).__name__, fault)
 
     with transaction.atomic():
         still_ours = _leased(job).update(state=state, error=error, **_columns(progress))

@@ -1,0 +1,25 @@
+"""Finds captions."""
+
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+
+from workbench.captions.models import Caption
+from workbench.projects.access import require
+from workbench.projects.models import Project, Role
+
+
+def captions_in(
+    project: Project, *, show: str, words: str, author: str, language: str, item: int | None
+) -> QuerySet[Caption]:
+    exact = {"review_state": show, "author__name__iexact": author, "language__iexact": language, "item": item}
+    captions = project.captions.filter(**{field: value for field, value in exact.items() if value})
+    if words:
+        captions = captions.filter(Q(text__icontains=words) | Q(item__name__icontains=words))
+    return captions.select_related("item__chip__scene", "author")
+
+
+def caption_for(request: HttpRequest, caption_id: int, needed: Role) -> Caption:
+    caption = get_object_or_404(Caption, id=caption_id)
+    require(request, caption.project_id, needed)
+    return caption

@@ -1,7 +1,9 @@
-"""Chooses the next page for the goal "find".
+"""Chooses the next page.
 
-While matches keep coming, the likeliest items are the best page: hard samples and variety then only add wasted
-views. After a dry run the learner may be stuck on one wrong kind, and the page spreads out.
+The goal "find": while matches keep coming, the likeliest items are the best page, and hard samples and variety only
+add wasted views. After a dry run the learner may be stuck on one wrong kind, and the page spreads out.
+
+The goal "teach": the items nearest the boundary teach most (Lewis and Gale 1994), if they are unlike each other.
 """
 
 from dataclasses import dataclass
@@ -10,6 +12,7 @@ from enum import StrEnum
 import numpy as np
 
 from labeling.learner import Learner
+from labeling.teaching import margins
 
 EXPLORE_AFTER = 24  # answers in a row without a match
 HARD_SHARE = 0.25
@@ -23,7 +26,7 @@ class Reason(StrEnum):
     SEARCH = "search"  # it scores best in the search, and there are no answers yet
     LIKELY = "likely"  # the learner ranks it highest
     VARIETY = "variety"  # likely, and unlike the rest of its page
-    HARD = "hard"  # plausible, and unlike all that has been answered
+    HARD = "hard"  # the learner cannot tell, or it is plausible and unlike all that has been answered
     AUDIT = "audit"  # it was drawn at random, to measure the labels
     RECHECK = "recheck"  # it had a label before the query's meaning changed
 
@@ -49,6 +52,13 @@ def choose(learner: Learner, available: np.ndarray, count: int, *, dry_run: int)
     others = _best(interest, np.setdiff1d(np.flatnonzero(available), varied), VARIETY_CANDIDATES)
     hard = _spread(learner, others, interest[others], hard_count)
     return [Pick(position, Reason.VARIETY) for position in varied] + [Pick(position, Reason.HARD) for position in hard]
+
+
+def choose_hard(learner: Learner, available: np.ndarray, count: int) -> list[Pick]:
+    """Up to `count` of the positions that the mask `available` allows, for the goal "teach"."""
+    interest = -np.abs(margins(learner))
+    candidates = _best(interest, np.flatnonzero(available), max(count, VARIETY_CANDIDATES))
+    return [Pick(position, Reason.HARD) for position in _spread(learner, candidates, interest[candidates], count)]
 
 
 def _best(values: np.ndarray, positions: np.ndarray, count: int) -> np.ndarray:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from labeling.sampling import EXPLORE_AFTER, Reason, choose
+from labeling.sampling import EXPLORE_AFTER, Reason, choose, choose_hard
 from workbench.annotation.models import Query
 from workbench.annotation.queues import Queue
 from workbench.annotation.tallies import current_dry_run
@@ -17,9 +17,13 @@ def fresh_items(queue: Queue, query: Query, taken: Collection[int], count: int) 
     available = ~queue.tallied
     available[list(queue.positions(taken).values())] = False
 
-    picks = choose(queue.learner, available, count, dry_run=current_dry_run(query, at_most=EXPLORE_AFTER))
-    available[[pick.position for pick in picks]] = False
-    likely = choose(queue.learner, available, UPCOMING, dry_run=0)
+    if query.goal == Query.Goal.TEACH:
+        hard = choose_hard(queue.learner, available, count + UPCOMING)
+        picks, likely = hard[:count], hard[count:]
+    else:
+        picks = choose(queue.learner, available, count, dry_run=current_dry_run(query, at_most=EXPLORE_AFTER))
+        available[[pick.position for pick in picks]] = False
+        likely = choose(queue.learner, available, UPCOMING, dry_run=0)
 
     items: np.ndarray = queue.published.items
     return {int(items[pick.position]): pick.reason for pick in picks}, [int(items[pick.position]) for pick in likely]

@@ -17,6 +17,7 @@ from workbench.annotation.models import Label, Query
 from workbench.catalog.models import VectorSet
 from workbench.catalog.vector_sets import ROWS_IN_A_QUERY
 from workbench.files import replacing
+from workbench.search.ranking import Finder
 from workbench.tables import lookup as tables
 from workbench.thesaurus import lookup as thesaurus
 
@@ -44,24 +45,29 @@ def publish(query: Query, *, teachers: Sequence[int] = (), leads: Sequence[int] 
         rows = gather(query, finder, teachers=teachers, leads=leads)
 
     items = np.array(sorted(rows), dtype=np.int64)
-    features, prior, metadata = np.empty((0, 0)), np.empty(0), np.empty(0)
-    if len(items):
-        their_rows = np.array([rows[item] for item in items])
-        vectors = finder.index.vectors(their_rows)
-        features, (prior, _) = pool_features(vectors, finder.sample), finder.standings(their_rows, vectors)
-        metadata = as_standing(prior, *finder.metadata(items.tolist())) - prior
+    pool = pool_of(finder, items, np.array([rows[item] for item in items]))
 
     with replacing(_path(query), durable=False) as out:
         np.savez(
             out,
             items=items,
-            features=features.astype(np.float16),
-            prior=prior.astype(np.float32),
-            metadata=metadata.astype(np.float32),
+            features=pool.features.astype(np.float16),
+            prior=pool.prior,
+            metadata=pool.metadata,
             filter_stamp=stamp,
             matched_elsewhere=_matched_elsewhere(query, items),
             facts=np.array([is_whole, vector_set.revision, query.revision, time.time()]),
         )
+
+
+def pool_of(finder: Finder, items: np.ndarray, rows: np.ndarray) -> Pool:
+    """Of these items, whose vectors are in these rows. It knows nothing of other queries."""
+    features, prior, metadata = np.empty((0, 0)), np.empty(0), np.empty(0)
+    if len(items):
+        vectors = finder.index.vectors(rows)
+        features, (prior, _) = pool_features(vectors, finder.sample), finder.standings(rows, vectors)
+        metadata = as_standing(prior, *finder.metadata(items.tolist())) - prior
+    return Pool(features, prior.astype(np.float32), np.empty((0, 2), dtype=np.int64), metadata.astype(np.float32))
 
 
 def filter_stamp(query: Query) -> str:

@@ -48,7 +48,7 @@ class Queue:
         self.rejections_at_renewal = 0
         self._revision = 0
         self._new_answers = 0
-        self._missed_an_answer = False
+        self._beyond_the_pool: dict[int, float | None] = {}  # answers since it was gathered, by item
 
     def catch_up(self, query: Query) -> None:
         """Reads only the tallies that have changed since the last time."""
@@ -65,10 +65,11 @@ class Queue:
             self._revision = revision
             self._new_answers += is_new
             self.rejections += is_new and no > yes
+            told = answer(yes=yes, no=no, ruling=ruling)
             if item in positions:
-                answers[positions[item]] = answer(yes=yes, no=no, ruling=ruling)
-            else:
-                self._missed_an_answer |= is_new
+                answers[positions[item]] = told
+            elif is_new:
+                self._beyond_the_pool[item] = told
 
         self.tallied[list(answers)] = True
         self.learner.learn(answers)
@@ -77,6 +78,12 @@ class Queue:
         """Where those of the items that are in the pool stand in it."""
         found, _, positions = np.intersect1d(np.fromiter(items, np.int64), self.published.items, return_indices=True)
         return dict(zip(found.tolist(), positions.tolist(), strict=True))
+
+    def telling_answers(self) -> dict[int, float]:
+        """By item: those of the learner's teachers, and those that the next pool will bring it."""
+        teachers = self.learner.teachers
+        known = dict(zip(self.published.items[teachers].tolist(), self.learner.answers[teachers].tolist(), strict=True))
+        return known | {item: told for item, told in self._beyond_the_pool.items() if told is not None}
 
     def has_every_item(self, query: Query) -> bool:
         return self.published.is_whole and not self.has_missed_items(query)
@@ -88,7 +95,7 @@ class Queue:
         age = time.time() - self.published.time
         has_learned = self._new_answers >= ANSWERS_BETWEEN_POOLS or self.rejections >= REJECTIONS_BETWEEN_POOLS
         has_moved_on = has_learned and not self.published.is_whole
-        is_behind = self.has_missed_items(query) or self._missed_an_answer
+        is_behind = self.has_missed_items(query) or bool(self._beyond_the_pool)
         return has_moved_on or age > (SECONDS_BETWEEN_POOLS if is_behind else MAX_POOL_AGE_SECONDS)
 
     def is_outrun(self) -> bool:

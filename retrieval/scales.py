@@ -20,6 +20,7 @@ from retrieval.imagery.tiling import Window
 from retrieval.index import SAMPLE_SIZE
 from retrieval.scoring import LEAST_SPREAD, standing
 from retrieval.vectors import STORED
+from retrieval.wording import _
 
 CHIPS_SAMPLED = 512
 CHIPS_AT_ONCE = 2048
@@ -68,7 +69,7 @@ def known_box(numbers: Sequence[float]) -> Box:
     for box in (WHOLE, *WINDOWS.boxes, *CONTEXT.boxes):
         if box == tuple(numbers):
             return box
-    raise InputError("No scale has that box.")
+    raise InputError(_("No scale has that box."))
 
 
 def is_blank(image: Image.Image) -> bool:

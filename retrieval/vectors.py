@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from retrieval.errors import InputError
+from retrieval.wording import _
 
 STORED = np.dtype("<f2")
 
@@ -55,7 +56,9 @@ class VectorFile:
 
     def _check_holds(self, count: int) -> None:
         if not self.path.exists() or self.path.stat().st_size < count * self._row_bytes:
-            raise InputError(f"The vector file {self.path.name} is missing or cut short. Restore it from a backup.")
+            raise InputError(
+                _("The vector file %(name)s is missing or cut short. Restore it from a backup.", name=self.path.name)
+            )
 
     @property
     def _row_bytes(self) -> int:

@@ -1,6 +1,6 @@
 """Words for a user that can be put into any language later: when they are shown, and not when they are made."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 
@@ -9,6 +9,8 @@ class Message(str):
 
     Cutting or joining it gives plain text, which can no longer be translated. Make it a detail of another.
     """
+
+    __slots__ = ("details", "pattern")
 
     pattern: str
     details: Mapping[str, str]  # users' text and figures, which are never translated, and other messages
@@ -30,6 +32,13 @@ def verbatim(text: str) -> Message:
 
 def about(name: str, words: object) -> Message:
     return _("%(name)s: %(words)s", name=name, words=words)
+
+
+def listed(parts: Sequence[str]) -> str:
+    """With commas between them. Halving keeps a long list from nesting deeply."""
+    if len(parts) < 2:
+        return parts[0] if parts else ""
+    return _("%(first)s, %(rest)s", first=listed(parts[: len(parts) // 2]), rest=listed(parts[len(parts) // 2 :]))
 
 
 def translated_by(look_up: Callable[[str], str], words: str) -> Message:

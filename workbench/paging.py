@@ -11,6 +11,7 @@ from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 from rest_framework.views import APIView
 
+from retrieval.wording import _
 from workbench.errors import Refusal
 from workbench.inputs import Id, validated
 
@@ -31,7 +32,7 @@ def paged_reply(request: Request, rows: QuerySet[Any], serializer: type[Serializ
     try:
         page = cursor.paginate_queryset(rows, request)
     except ValueError:
-        raise Refusal("The cursor is not one that this list gave.") from None
+        raise Refusal(_("The cursor is not one that this list gave.")) from None
     return cursor.get_paginated_response(serializer(page, many=True).data)
 
 

@@ -7,7 +7,7 @@ from django.db import models
 from django.db.models.query_utils import DeferredAttribute
 from django.utils.translation import gettext
 
-from retrieval.wording import Message, packed, translated_by, unpacked
+from retrieval.wording import Message, cleaned, packed, translated_by, unpacked
 
 PACKED = '{"pattern": '
 
@@ -33,8 +33,9 @@ class MessageField(models.TextField):
 
     descriptor_class = _InReadersLanguage
 
-    def get_prep_value(self, value: str) -> str:
-        message = translated_by(str, str(value))
+    def get_prep_value(self, value: object) -> str:
+        # JSON would carry half a surrogate pair, as from a file's name, on to a page that cannot be encoded.
+        message = translated_by(str, cleaned(str(value), lambda text: text.encode(errors="replace").decode()))
         return json.dumps(packed(message)) if message.details or message.startswith(PACKED) else message.pattern
 
     def from_db_value(self, value: str | None, *context: object) -> str | None:

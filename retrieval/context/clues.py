@@ -19,6 +19,7 @@ from retrieval.context.conditions import Conditions
 from retrieval.context.facts import Facts
 from retrieval.context.ground import metres_across
 from retrieval.tables.cells import as_text
+from retrieval.wording import _
 
 HALF_AT_DAYS = 7
 HALF_AT_SHARE_ACROSS, HALF_AT_LEAST_METRES = 0.25, 250
@@ -61,7 +62,10 @@ class Dates:
 
     def say(self, facts: Facts, item: int) -> str:
         off = int(self.days_off(facts.days[item]))
-        return f"{in_days(off)} {'after' if off > 0 else 'before'} the dates" if off else "within the dates"
+        if not off:
+            return _("within the dates")
+        days = in_days(off)
+        return _("%(days)s after the dates", days=days) if off > 0 else _("%(days)s before the dates", days=days)
 
     def days_off(self, days: np.ndarray) -> np.ndarray:
         return days - np.clip(days, (self.start or date.min).toordinal(), (self.end or date.max).toordinal())
@@ -77,7 +81,7 @@ class Place:
 
     def fit(self, facts: Facts) -> np.ndarray:
         best = np.full(len(facts), np.nan, dtype=np.float32)
-        for _, area in self.areas:
+        for _name, area in self.areas:
             half = max(HALF_AT_SHARE_ACROSS * metres_across(area), HALF_AT_LEAST_METRES)
             best = np.fmax(best, _in_or_near(facts.metres_to(area), half))
         return best
@@ -88,8 +92,10 @@ class Place:
     def say(self, facts: Facts, item: int) -> str:
         metres, name = min((float(facts.metres_to(area)[item]), name) for name, area in self.areas)
         if not metres:
-            return f"in {name}"
-        return f"{metres:.0f} m from {name}" if metres < 1000 else f"{metres / 1000:,.1f} km from {name}"
+            return _("in %(place)s", place=name)
+        if metres < 1000:
+            return _("%(metres)s m from %(place)s", metres=f"{metres:.0f}", place=name)
+        return _("%(kilometres)s km from %(place)s", kilometres=f"{metres / 1000:,.1f}", place=name)
 
 
 @dataclass(frozen=True)
@@ -109,8 +115,9 @@ class OneOf:
 
     def say(self, facts: Facts, item: int) -> str:
         text = as_text(facts.column(self.column).cell(item))
-        is_wanted = text.casefold() in map(str.casefold, self.values)
-        return f"{self.column} is {text}" + ("" if is_wanted else f", not {self.values[0]}")
+        if text.casefold() in map(str.casefold, self.values):
+            return _("%(column)s is %(value)s", column=self.column, value=text)
+        return _("%(column)s is %(value)s, not %(wanted)s", column=self.column, value=text, wanted=self.values[0])
 
 
 @dataclass(frozen=True)
@@ -129,8 +136,10 @@ class Between:
 
     def say(self, facts: Facts, item: int) -> str:
         number = facts.column(self.column).numbers[item]
-        wanted = range_in_words(self.least, self.most)
-        return f"{self.column} {'not ' if self._off(np.array(number)) else ''}{wanted} ({number:.4g})"
+        details = {"column": self.column, "range": range_in_words(self.least, self.most), "value": f"{number:.4g}"}
+        if self._off(np.array(number)):
+            return _("%(column)s not %(range)s (%(value)s)", **details)
+        return _("%(column)s %(range)s (%(value)s)", **details)
 
     def _off(self, numbers: np.ndarray) -> np.ndarray:
         return numbers - np.clip(numbers, self.least, self.most)
@@ -145,7 +154,7 @@ def clues_of(conditions: Conditions, facts: Facts) -> Iterator[Dates | Place | O
     if conditions.zones:
         yield _in_zones(conditions.zones, facts)
     if conditions.region:
-        yield Place((("the region", shapely.make_valid(shape(dict(conditions.region)))),))
+        yield Place(((_("the region"), shapely.make_valid(shape(dict(conditions.region)))),))
     for column, values in conditions.attributes.items():
         yield OneOf(column, values, source_of(column))
     for column, (least, most) in conditions.ranges.items():
@@ -167,13 +176,17 @@ def deviation(numbers: np.ndarray) -> float:
 
 
 def in_days(count: int) -> str:
-    return f"{abs(count):,} day{'' if abs(count) == 1 else 's'}"
+    return _("1 day") if abs(count) == 1 else _("%(count)s days", count=f"{abs(count):,}")
 
 
 def range_in_words(least: float | None, most: float | None) -> str:
-    if least is None or most is None:
-        return f"below {most:g}" if least is None else f"above {least:g}"
-    return f"{least:g}" if least == most else f"between {least:g} and {most:g}"
+    if least is None:
+        return _("below %(most)s", most=f"{most:g}")
+    if most is None:
+        return _("above %(least)s", least=f"{least:g}")
+    if least == most:
+        return f"{least:g}"
+    return _("between %(least)s and %(most)s", least=f"{least:g}", most=f"{most:g}")
 
 
 def _in_zones(names: tuple[str, ...], facts: Facts) -> Place | OneOf:

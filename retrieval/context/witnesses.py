@@ -11,6 +11,7 @@ from retrieval.context.clues import Clue, Dates, OneOf, Place, Source, clues_of,
 from retrieval.context.conditions import Conditions
 from retrieval.context.facts import Facts
 from retrieval.context.records import Record, Sighting
+from retrieval.wording import _, listed
 
 HALF_KNOWN = 0.5  # the nearness in place, or in time, where the report or the item does not give it
 MOST_DAYS_SAMPLED = 31
@@ -31,13 +32,8 @@ class NearReports:
 
     def say(self, facts: Facts, item: int) -> str:
         sighting = self.sightings[self._nearest[1][item]]
-        when, dates = "by", Dates(sighting.conditions.start, sighting.conditions.end)
-        if (dates.start or dates.end) and not np.isnan(facts.days[item]):
-            off = int(dates.days_off(facts.days[item]))
-            when = f"{in_days(off)} from" if off else "at the time of"
-
         where = [clue.say(facts, item) for clue in _where(sighting, facts) if clue.knows(facts, item)]
-        return ", ".join([f"{when} the report {sighting.report}", *where])
+        return listed([_when(sighting, facts.days[item]), *where])
 
     @cached_property
     def _nearest(self) -> tuple[np.ndarray, np.ndarray]:
@@ -81,8 +77,10 @@ class LikeWeather:
     def say(self, facts: Facts, item: int) -> str:
         values = {name: facts.column(name).numbers[item] for name in self.usual}
         figures = [f"{name} {value:.4g}" for name, value in values.items() if not np.isnan(value)]
-        likeness = "similar" if self._gap(values) <= SIMILAR_WITHIN else "different"
-        return f"{likeness} weather ({', '.join(figures[:FIGURES_TOLD])})"
+        told = listed(figures[:FIGURES_TOLD])
+        if self._gap(values) <= SIMILAR_WITHIN:
+            return _("similar weather (%(figures)s)", figures=told)
+        return _("different weather (%(figures)s)", figures=told)
 
     def _gap(self, values: Mapping[str, np.ndarray]) -> np.ndarray:
         gaps = np.array([np.abs(values[name] - usual) / self.deviations[name] for name, usual in self.usual.items()])
@@ -110,6 +108,15 @@ def _fitting_places(clues: Sequence[Clue], facts: Facts) -> list[Record]:
     met = sum((clue.keeps(facts) for clue in clues if isinstance(clue, OneOf)), np.zeros(len(facts)))
     items = np.flatnonzero(met == met.max(initial=0))
     return facts.places_of(items[:: len(items) // MOST_DAYS_SAMPLED + 1])
+
+
+def _when(sighting: Sighting, day: np.ndarray) -> str:
+    dates = Dates(sighting.conditions.start, sighting.conditions.end)
+    if not (dates.start or dates.end) or np.isnan(day):
+        return _("by the report %(report)s", report=sighting.report)
+    if off := int(dates.days_off(day)):
+        return _("%(days)s from the report %(report)s", days=in_days(off), report=sighting.report)
+    return _("at the time of the report %(report)s", report=sighting.report)
 
 
 def _where(sighting: Sighting, facts: Facts) -> tuple[Place | OneOf, ...]:

@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from retrieval.errors import InputError
+from retrieval.wording import _
 
 DEFAULT_MODEL = "google/siglip2-base-patch16-256"
 FAMILIES = ("clip", "siglip", "siglip2")
@@ -38,15 +39,24 @@ def find_checkpoint(name: str) -> Checkpoint:
     try:
         config = json.loads((folder / "config.json").read_bytes())
     except (OSError, ValueError) as error:
-        raise InputError(f"{name} is not a model: it has no readable config.json.") from error
+        raise InputError(_("%(name)s is not a model: it has no readable config.json.", name=name)) from error
 
     family = config.get("model_type")
     if family not in FAMILIES:
-        raise InputError(f"{name} is a {family} model. The encoder must be a CLIP or SigLIP checkpoint.")
+        raise InputError(
+            _(
+                "%(name)s is a %(family)s model. The encoder must be a CLIP or SigLIP checkpoint.",
+                name=name,
+                family=family,
+            )
+        )
     if not _has_weights(folder):
         raise InputError(
-            f"{name} has no safetensors weights, and pickled ones can run code. "
-            "Name a revision that has them, as NAME@REVISION, or a converted folder."
+            _(
+                "%(name)s has no safetensors weights, and pickled ones can run code. Name a revision that has "
+                "them, as NAME@REVISION, or a converted folder.",
+                name=name,
+            )
         )
 
     width = config.get("vision_config", {}).get("hidden_size", 768)
@@ -64,7 +74,7 @@ def cache_folder(purpose: str) -> Path:
 def _download(name: str) -> Path:
     from huggingface_hub import snapshot_download, try_to_load_from_cache
 
-    repository, _, revision = name.partition("@")
+    repository, _at, revision = name.partition("@")
     try:
         config = try_to_load_from_cache(repository, "config.json", revision=revision or None)
         if isinstance(config, str) and _is_whole(Path(config).parent):
@@ -72,8 +82,12 @@ def _download(name: str) -> Path:
         return Path(snapshot_download(repository, revision=revision or None, allow_patterns=WANTED_FILES))
     except Exception as error:  # The hub client passes on its HTTP library's errors as well as its own.
         raise InputError(
-            f"Cannot fetch the model {name} ({type(error).__name__}). Check the name and the connection, "
-            "set HF_ENDPOINT to a mirror, or set TERRASIFT_ENCODER to a folder that holds the model."
+            _(
+                "Cannot fetch the model %(name)s (%(cause)s). Check the name and the connection, set HF_ENDPOINT "
+                "to a mirror, or set TERRASIFT_ENCODER to a folder that holds the model.",
+                name=name,
+                cause=type(error).__name__,
+            )
         ) from error
 
 

@@ -20,6 +20,7 @@ from retrieval.encoders.inputs import Edges, InputSpec, TextReader
 from retrieval.encoders.prompts import EMPTY_PROMPT_SHARE, prompts_for
 from retrieval.errors import InputError
 from retrieval.vectors import normalise
+from retrieval.wording import _
 
 CONVERSION_FORMAT = 2  # raise it when conversion.py writes something else
 
@@ -154,6 +155,6 @@ def _convert(checkpoint: Checkpoint, folder: Path, device: str) -> None:
     done = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True, errors="replace")
     if done.returncode:
         shutil.rmtree(partial)
-        cause = done.stderr.strip().rpartition("\n")[2] or f"exit code {done.returncode}"
-        raise InputError(f"Cannot prepare the model {checkpoint.name}: {cause}")
+        cause = done.stderr.strip().rpartition("\n")[2] or _("exit code %(code)s", code=done.returncode)
+        raise InputError(_("Cannot prepare the model %(model)s: %(cause)s", model=checkpoint.name, cause=cause))
     partial.rename(folder)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from urllib.parse import quote, unquote, urlsplit
 
 from retrieval.errors import InputError
+from retrieval.wording import _
 
 USUAL_PORTS = {"http": 80, "https": 443}
 HOST_AND_PORT = re.compile(r"(?P<host>[a-z0-9._-]+|\[[0-9a-f:]+\])(?::(?P<port>[0-9]{1,5}))?")
@@ -23,7 +24,7 @@ def as_prefix(text: str) -> str:
     """It ends in a slash, so that /data allows neither /data-private nor example.org.elsewhere.net."""
     address = _plain(text)
     if "?" in address or "*" in address:
-        raise InputError("Give the start of the addresses, with no ? or *.")
+        raise InputError(_("Give the start of the addresses, with no ? or *."))
     return address.rstrip("/") + "/"
 
 
@@ -31,7 +32,9 @@ def allowed_address(text: str, prefixes: Sequence[str]) -> str:
     """The one spelling that is both checked and asked for."""
     address = _plain(text)
     if not f"{shown(address)}/".startswith(tuple(prefixes)):
-        raise InputError(f"{shown(address)} is not under an address that the site's owner has allowed.")
+        raise InputError(
+            _("%(address)s is not under an address that the site's owner has allowed.", address=shown(address))
+        )
     return address
 
 
@@ -42,19 +45,19 @@ def shown(address: str) -> str:
 
 def _plain(text: str) -> str:
     if len(text) > MAX_LENGTH or not text.isprintable():
-        raise InputError(f"An address has at most {MAX_LENGTH} characters, all printable.")
+        raise InputError(_("An address has at most %(most)s characters, all printable.", most=MAX_LENGTH))
     try:
         parts = urlsplit(text)
     except ValueError as error:
-        raise InputError(f"{shown(text)} is not an address.") from error
+        raise InputError(_("%(address)s is not an address.", address=shown(text))) from error
 
     server = HOST_AND_PORT.fullmatch(parts.netloc.lower())
     if parts.scheme not in USUAL_PORTS:
-        raise InputError(f"{shown(text)} is not an http:// or https:// address.")
+        raise InputError(_("%(address)s is not an http:// or https:// address.", address=shown(text)))
     if not server or int(server["port"] or 0) > 65535:
-        raise InputError("An address must have a plain host, with no name or password in front.")
+        raise InputError(_("An address must have a plain host, with no name or password in front."))
     if CLIMBS.search(_unescaped(parts.path)):
-        raise InputError(f"{shown(text)} has .. in it.")
+        raise InputError(_("%(address)s has .. in it.", address=shown(text)))
 
     port = int(server["port"] or USUAL_PORTS[parts.scheme])
     host = server["host"] if port == USUAL_PORTS[parts.scheme] else f"{server['host']}:{port}"

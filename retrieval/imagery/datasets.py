@@ -20,6 +20,7 @@ from rasterio.errors import NodataShadowWarning, NotGeoreferencedWarning, Raster
 from retrieval.errors import InputError
 from retrieval.imagery.addresses import is_address, shown
 from retrieval.imagery.files import MAX_FILE_BYTES, Files, suffix_of
+from retrieval.wording import _
 
 os.environ.update(GDAL_DISABLE_READDIR_ON_OPEN="EMPTY_DIR", GDAL_PAM_ENABLED="NO")
 os.environ.setdefault("GDAL_CACHEMAX", "256")
@@ -50,14 +51,16 @@ class Source:
         try:
             dataset = self._open()
         except RasterioError as error:
-            kind = self._driver if self._driver in PHOTO_DRIVERS.values() else "TIFF or JPEG 2000"
-            raise InputError(f"{basename(shown(self.path))} is not a whole {kind} file.") from error
+            kind = self._driver if self._driver in PHOTO_DRIVERS.values() else _("TIFF or JPEG 2000")
+            raise InputError(
+                _("%(name)s is not a whole %(kind)s file.", name=basename(shown(self.path)), kind=kind)
+            ) from error
 
         if not dataset.count or dataset.dtypes[0].startswith("complex"):
-            raise InputError("The raster has no bands of real numbers.")
+            raise InputError(_("The raster has no bands of real numbers."))
         block = np.prod(dataset.block_shapes[0], dtype=float) * dataset.count * np.dtype(dataset.dtypes[0]).itemsize
         if block > MAX_FILE_BYTES:
-            raise InputError("The raster is stored in blocks too large to read. Save it tiled.")
+            raise InputError(_("The raster is stored in blocks too large to read. Save it tiled."))
         return dataset
 
     def _open(self) -> Any:

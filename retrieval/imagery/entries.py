@@ -10,6 +10,7 @@ from retrieval.imagery.files import suffix_of
 from retrieval.imagery.products import defining_files, group_band_files, is_metadata
 from retrieval.imagery.sentinel import product_folder, without_by_products
 from retrieval.imagery.world_files import NO_PRJ, is_side_file, side_files, world_file
+from retrieval.wording import _
 
 READABLE_SUFFIXES = frozenset({".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".tif", ".tiff", ".jp2"})
 # Listed as skipped, so that nobody takes them for ingested. Any other file is not imagery, and is passed over.
@@ -17,7 +18,7 @@ OTHER_SUFFIXES = frozenset(
     {".avif", ".bmp", ".dng", ".gif", ".heic", ".heif", ".j2k", ".jxl", ".zip"}
     | {".asc", ".ecw", ".hdf", ".img", ".nc", ".nitf", ".ntf", ".sid", ".vrt"}
 )
-FORMAT_NAMES = "JPEG, PNG, WebP, TIFF or JPEG 2000"
+FORMAT_NAMES = _("JPEG, PNG, WebP, TIFF or JPEG 2000")
 MAX_PATH_BYTES = 1000
 JSON_SUFFIXES = frozenset({".json", ".geojson"})
 
@@ -33,7 +34,7 @@ class Entry:
 
 def as_scenes(files: Iterable[Entry]) -> Iterator[Entry]:
     """The entries with the files of each product made into one, and each image joined by its world file."""
-    for _, folder in groupby(files, lambda entry: product_folder(entry.path)):
+    for _name, folder in groupby(files, lambda entry: product_folder(entry.path)):
         yield from _scenes_of_a_folder({entry.path: entry for entry in folder})
 
 
@@ -64,11 +65,11 @@ def checked_entry(path: str, stamp: str = "", problem: str = "") -> Entry:
     raw = os.fsencode(path)
     printable = raw[:MAX_PATH_BYTES].decode("utf-8", "backslashreplace").replace("\0", "")
     if len(raw) > MAX_PATH_BYTES:
-        problem = f"The path is longer than {MAX_PATH_BYTES} bytes."
+        problem = _("The path is longer than %(most)s bytes.", most=MAX_PATH_BYTES)
     elif printable != path:
-        problem = "The name is not valid UTF-8. Rename the file."
+        problem = _("The name is not valid UTF-8. Rename the file.")
     elif not problem and (suffix := suffix_of(path)) in OTHER_SUFFIXES:
-        problem = "A zip is read only when it is added by itself." if suffix == ".zip" else _other_format(suffix)
+        problem = _("A zip is read only when it is added by itself.") if suffix == ".zip" else _other_format(suffix)
     return Entry(printable, stamp, problem)
 
 
@@ -78,7 +79,7 @@ def storable(text: str, most_bytes: int = MAX_PATH_BYTES) -> str:
 
 
 def _other_format(suffix: str) -> str:
-    return f"{suffix[1:].upper()} files cannot be read. Save it as JPEG, PNG, WebP or TIFF."
+    return _("%(kind)s files cannot be read. Save it as JPEG, PNG, WebP or TIFF.", kind=suffix[1:].upper())
 
 
 def is_hidden(name: str) -> bool:

@@ -9,6 +9,7 @@ from typing import IO, Any, BinaryIO, Protocol
 
 from retrieval.errors import InputError
 from retrieval.imagery.addresses import is_address, shown
+from retrieval.wording import _
 
 MAX_FILE_BYTES = 512 * 2**20
 
@@ -56,4 +57,6 @@ def sha256_of(opened: AbstractContextManager[Any]) -> str:
 def check_size(size: int, most: int | None = None) -> None:
     most = most or MAX_FILE_BYTES
     if size > most:
-        raise InputError(f"The file is {size / 2**20:,.0f} MB; the limit is {most // 2**20} MB.")
+        raise InputError(
+            _("The file is %(size)s MB; the limit is %(most)s MB.", size=f"{size / 2**20:,.0f}", most=most // 2**20)
+        )

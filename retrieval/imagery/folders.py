@@ -9,10 +9,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from retrieval.errors import InputError
+from retrieval.errors import InputError, cause_of
 from retrieval.imagery.entries import Entry, as_scenes, checked_entry, is_hidden, is_imagery, is_json
 from retrieval.imagery.files import check_size, sha256_of
 from retrieval.imagery.world_files import is_side_file
+from retrieval.wording import _
 
 
 class Folder:
@@ -29,7 +30,8 @@ class Folder:
 
         for error in closed:
             yield checked_entry(
-                self._relative(Path(error.filename)), problem=f"Cannot open this folder: {error.strerror}."
+                self._relative(Path(error.filename)),
+                problem=_("Cannot open this folder: %(cause)s.", cause=cause_of(error)),
             )
 
     def json_files(self) -> Iterator[str]:
@@ -97,16 +99,20 @@ def _reading() -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise InputError(f"Cannot read the file: {error.strerror}.") from error
+        raise InputError(_unreadable(error)) from error
+
+
+def _unreadable(error: OSError) -> str:
+    return _("Cannot read the file: %(cause)s.", cause=cause_of(error))
 
 
 def _stamp_and_problem(file: Path) -> tuple[str, str]:
     try:
         status = file.stat()
     except OSError as error:
-        return "", f"Cannot read the file: {error.strerror}."
+        return "", _unreadable(error)
     return (
         (f"{status.st_size}:{status.st_mtime_ns}", "")
         if stat.S_ISREG(status.st_mode)
-        else ("", "Not an ordinary file.")
+        else ("", _("Not an ordinary file."))
     )

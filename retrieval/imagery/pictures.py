@@ -11,13 +11,14 @@ from PIL import ExifTags, Image, ImageFile, ImageOps, UnidentifiedImageError
 
 from retrieval.errors import InputError
 from retrieval.imagery.exif import place_taken, time_taken
+from retrieval.wording import _
 
 FORMATS = ("JPEG", "PNG", "WEBP", "TIFF")
 MAX_PIXELS = 160_000_000
 SIDEWAYS = {5, 6, 7, 8}  # EXIF orientations that swap width and height
-NOT_A_PLAIN_TIFF = "The TIFF has more than four bands or 8 bits a sample, or is damaged. Save it as 8-bit RGB."
+NOT_A_PLAIN_TIFF = _("The TIFF has more than four bands or 8 bits a sample, or is damaged. Save it as 8-bit RGB.")
 MASK_SHARE = 0.9
-TOO_MANY_PIXELS = f"The image has more than {MAX_PIXELS // 10**6} megapixels."
+TOO_MANY_PIXELS = _("The image has more than %(most)s megapixels.", most=MAX_PIXELS // 10**6)
 
 # Pillow's own guard only warns at its limit. `_check` refuses there, before any pixel is unpacked.
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS
@@ -58,7 +59,7 @@ def read_header(stream: IO[bytes]) -> Header:
 def decode(data: bytes, *, side: int) -> Picture:
     """`side` is the least that the caller needs: a large JPEG is unpacked at a fraction of its size."""
     if not data:
-        raise InputError("The file is empty.")
+        raise InputError(_("The file is empty."))
 
     try:
         with Image.open(io.BytesIO(data), formats=FORMATS) as image:
@@ -76,11 +77,11 @@ def decode(data: bytes, *, side: int) -> Picture:
         raise
     except UnidentifiedImageError as error:
         is_tiff = data.startswith((b"II", b"MM"))
-        raise InputError(NOT_A_PLAIN_TIFF if is_tiff else "Not a JPEG, PNG, WebP or TIFF image.") from error
+        raise InputError(NOT_A_PLAIN_TIFF if is_tiff else _("Not a JPEG, PNG, WebP or TIFF image.")) from error
     except Image.DecompressionBombError as error:
         raise InputError(TOO_MANY_PIXELS) from error
     except Exception as error:  # Pillow's decoders raise many types on damaged data.
-        raise InputError(f"The image is damaged: {error}.") from error
+        raise InputError(_("The image is damaged: %(cause)s.", cause=error)) from error
 
 
 def as_jpeg(image: Image.Image, *, side: int) -> bytes:
@@ -101,7 +102,7 @@ def _check(image: ImageFile.ImageFile) -> None:
     bits = getattr(image, "tag_v2", {}).get(ExifTags.Base.BitsPerSample, (8,))
     is_deep_png = image.format == "PNG" and ";16" in str(image.tile[0].args)
     if max(bits) > 8 or is_deep_png or image.mode.startswith(("I", "F")):
-        raise InputError("The image has more than 8 bits a sample. Save it as 8-bit RGB.")
+        raise InputError(_("The image has more than 8 bits a sample. Save it as 8-bit RGB."))
 
 
 def _flatten(image: Image.Image) -> Image.Image:

@@ -11,6 +11,7 @@ from posixpath import basename, join
 from retrieval.errors import InputError
 from retrieval.imagery import sentinel
 from retrieval.imagery.clouds import CloudMask, known_mask
+from retrieval.wording import _
 
 RASTER = r"\.(?:tiff?|jp2)"
 LANDSAT = re.compile(rf"(?P<product>L[COTEM]0\d_L\w+?_(?:T[12]|RT))_(?P<band>\w+)(?:{RASTER}|(?<=MTL)\.txt)", re.I)
@@ -84,7 +85,7 @@ def describe_product(parts: Sequence[str], read: Callable[[str], bytes]) -> Prod
                     f"Sentinel-2 level {facts.level}", bands, true_colour, taken, facts.scaling, facts.properties
                 )
     except ValueError as error:
-        raise InputError(f"{metadata} is damaged: {error}.") from error
+        raise InputError(_("%(name)s is damaged: %(cause)s.", name=metadata, cause=error)) from error
     return Product("Sentinel-2" if "B04" in bands else "", bands, true_colour, when and _time(when[1]))
 
 

@@ -23,6 +23,7 @@ from retrieval.imagery.places import Grid
 from retrieval.imagery.products import Product, defining_files, describe_product
 from retrieval.imagery.tiling import Window
 from retrieval.imagery.world_files import is_side_file, read_grid
+from retrieval.wording import _
 
 UNDECLARED_FILL = -9999
 STRIP_PIXELS = 4_000_000
@@ -110,7 +111,9 @@ class Raster:
         With a `step`, only every so many rows and columns are kept, and a window of any size needs little memory.
         """
         if unknown := [band for band in bands if band not in self.bands]:
-            raise InputError(f"The scene has no band {unknown[0]}. It has {', '.join(self.bands)}.")
+            raise InputError(
+                _("The scene has no band %(name)s. It has %(known)s.", name=unknown[0], known=", ".join(self.bands))
+            )
 
         return self._read(window, [self.bands[band] for band in bands], step)
 
@@ -139,8 +142,9 @@ class Raster:
             with self._lock:
                 layers = [self._read_band(window, band, step) for band in bands]
         except (RasterioError, CPLE_BaseError) as error:
-            or_else = ", or its server stopped answering" if is_address(self.source.path) else ""
-            raise InputError(f"The raster is damaged or cut short{or_else}.") from error
+            if is_address(self.source.path):
+                raise InputError(_("The raster is damaged or cut short, or its server stopped answering.")) from error
+            raise InputError(_("The raster is damaged or cut short.")) from error
 
         values, missing = (np.stack(part) for part in zip(*layers, strict=True))
         # Dark water can hold the no-data value in one band, and is still water.
@@ -196,7 +200,7 @@ def open_raster(files: Files, path: str, parts: Sequence[str] = (), description:
     except InputError:
         raise
     except Exception as error:  # GDAL and rasterio raise many types on a damaged header.
-        raise InputError(f"The raster's header cannot be read: {error}") from error
+        raise InputError(_("The raster's header cannot be read: %(cause)s", cause=error)) from error
     return raster
 
 
@@ -239,7 +243,7 @@ def _described(files: Files, description: Description) -> Raster:
 
     bands = _named(files, description.layers)
     if not _are_bands([bands[colour].dataset for colour in TRUE_COLOUR]):
-        raise InputError("The item's red, green and blue are not one band each of the same ground.")
+        raise InputError(_("The item's red, green and blue are not one band each of the same ground."))
 
     sensor = description.sensor and f"{description.sensor}, {bands[TRUE_COLOUR[0]].dataset.dtypes[0]}"
     paths = {layer.name: layer.path for layer in description.layers}

@@ -15,6 +15,7 @@ from urllib.request import HTTPRedirectHandler, Request, build_opener
 from retrieval.errors import InputError
 from retrieval.imagery.addresses import allowed_address, is_address, shown
 from retrieval.imagery.files import MAX_FILE_BYTES, Files, check_size
+from retrieval.wording import _
 
 TIMEOUT_SECONDS = 30
 TRIES = 3
@@ -78,7 +79,7 @@ class Remote:
             is_as_asked = reply.headers.get("Content-Range", "").startswith(f"bytes {start}-")
             data = reply.read(length) if is_as_asked else b""
         if not data:
-            raise InputError(f"{shown(path)} did not send the part that was asked for.")
+            raise InputError(_("%(address)s did not send the part that was asked for.", address=shown(path)))
         return data
 
     def _is_read_in_parts(self, path: str) -> bool:
@@ -91,9 +92,15 @@ class Remote:
             with build_opener(CheckedRedirects(self.prefixes)).open(request, timeout=TIMEOUT_SECONDS) as reply:
                 yield reply
         except HTTPError as error:
-            raise InputError(f"{shown(path)} answered {error.code}.") from error
+            raise InputError(_("%(address)s answered %(status)s.", address=shown(path), status=error.code)) from error
         except (OSError, HTTPException, ValueError) as error:
-            raise InputError(f"{shown(path)} cannot be reached: {getattr(error, 'reason', error)}.") from error
+            raise InputError(
+                _(
+                    "%(address)s cannot be reached: %(cause)s.",
+                    address=shown(path),
+                    cause=getattr(error, "reason", error),
+                )
+            ) from error
 
 
 @dataclass(frozen=True)
@@ -134,7 +141,9 @@ class CheckedRedirects(HTTPRedirectHandler):
             return super().redirect_request(req, fp, code, msg, headers, allowed_address(newurl, self._prefixes))
         except InputError as error:
             fp.close()
-            raise InputError(f"{shown(req.full_url)} leads elsewhere. {error}") from error
+            raise InputError(
+                _("%(address)s leads elsewhere. %(cause)s", address=shown(req.full_url), cause=error)
+            ) from error
 
 
 class Ranges(io.RawIOBase):
@@ -157,7 +166,7 @@ class Ranges(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         """An error cannot be raised through GDAL, so a failure reads as the file's end."""
         length = min(len(buffer), self._size - self._position)
-        for _ in range(TRIES if length > 0 else 0):
+        for _try in range(TRIES if length > 0 else 0):
             try:
                 data = self._remote.part(self._path, self._position, length)
             except InputError:

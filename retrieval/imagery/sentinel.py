@@ -7,6 +7,8 @@ from math import isfinite
 from posixpath import basename, dirname
 from xml.etree import ElementTree
 
+from retrieval.wording import _
+
 METADATA_FILE = re.compile(r"MTD_MSIL(?:1C|2A)(?: \(\d+\))?\.xml", re.I)
 INNER_FOLDER = re.compile(r"(?:^|/)(?:(?:GRANULE|DATASTRIP|AUX_DATA|HTML)(?:/.*)?|R[126]0m)$")
 IMAGE = re.compile(r"(?:^|/)GRANULE/[^/]+/IMG_DATA/")
@@ -46,7 +48,7 @@ def read_metadata(data: bytes) -> Metadata:
     surface = root.findtext(".//BOA_QUANTIFICATION_VALUE") or root.findtext(".//L2A_BOA_QUANTIFICATION_VALUE")
     quantification = _number(surface or root.findtext(".//QUANTIFICATION_VALUE"))
     if quantification < 1:
-        raise ValueError("its quantification value is below 1")
+        raise ValueError(_("its quantification value is below 1"))
 
     listed = root.iter("BOA_ADD_OFFSET" if surface else "RADIO_ADD_OFFSET")
     offsets = {offset.get("band_id"): _number(offset.text) for offset in listed}
@@ -67,5 +69,5 @@ def read_metadata(data: bytes) -> Metadata:
 
 def _number(text: str | None) -> float:
     if not isfinite(number := float(text or "nan")):
-        raise ValueError("a number is missing")
+        raise ValueError(_("a number is missing"))
     return number

@@ -20,6 +20,7 @@ from retrieval.imagery.descriptions import Description
 from retrieval.imagery.entries import Entry, storable
 from retrieval.imagery.files import stamp_of
 from retrieval.imagery.remote import LocalOrRemote, Remote
+from retrieval.wording import _, cleaned
 
 MAX_DOCUMENT_BYTES = 64 * 2**20
 MAX_DOCUMENTS = 200_000
@@ -87,11 +88,13 @@ class Walk:
             path = self._contents.shortest(posixpath.join(folder, name))
             if path == storable(path) and self._contents.stamp(path):
                 return path
-        raise InputError(f"{href} was not uploaded with it." if is_uploaded else f"There is no file {href}.")
+        if is_uploaded:
+            raise InputError(_("%(name)s was not uploaded with it.", name=href))
+        raise InputError(_("There is no file %(name)s.", name=href))
 
     def _load(self, path: str) -> Any:
         if not is_address(path) and self._files.size(path) > MAX_DOCUMENT_BYTES:
-            raise InputError(f"A STAC file has at most {MAX_DOCUMENT_BYTES // 2**20} MB. Split it.")
+            raise InputError(_("A STAC file has at most %(most)s MB. Split it.", most=MAX_DOCUMENT_BYTES // 2**20))
         return json.loads(self._remote.read(path, MAX_DOCUMENT_BYTES) if is_address(path) else self._files.read(path))
 
     def _follow(self, document: dict[str, Any], base: str) -> Iterator[Entry]:
@@ -107,7 +110,9 @@ class Walk:
                 continue
 
             if len(self._seen) >= MAX_DOCUMENTS:
-                raise InputError(f"The catalog has more than {MAX_DOCUMENTS:,} files. Add a part of it.")
+                raise InputError(
+                    _("The catalog has more than %(most)s files. Add a part of it.", most=f"{MAX_DOCUMENTS:,}")
+                )
             if path not in self._seen:
                 self._seen.add(path)
                 self._waiting.append(path)
@@ -139,7 +144,9 @@ class Walk:
         """An item may well be both in a catalog and in an item collection."""
         files = tuple(description.defining_files)
         if self._items.get(files, name) != name:
-            raise InputError(f"The item {self._items[files]} has the same files. To upload both, put them in a zip.")
+            raise InputError(
+                _("The item %(name)s has the same files. To upload both, put them in a zip.", name=self._items[files])
+            )
 
         is_first = files not in self._items
         self._items[files] = name
@@ -156,7 +163,7 @@ class Walk:
         return Entry(path, stamp_of(self._files, parts), parts=parts, stac=description.as_json())
 
     def _refused(self, name: str, cause: Exception | str) -> Entry:
-        return Entry(self._unused(shown(name)), problem=storable(str(cause)))
+        return Entry(self._unused(shown(name)), problem=cleaned(str(cause), storable))
 
     def _unused(self, wish: str) -> str:
         """Ids need only differ within a collection."""
@@ -182,6 +189,8 @@ def _blaming_the_file() -> Iterator[None]:
     except InputError:
         raise
     except KeyError as error:
-        raise InputError(f"Not valid STAC: {error} is missing.") from error
+        raise InputError(_("Not valid STAC: %(cause)s is missing.", cause=error)) from error
     except Exception as error:  # json, pystac and shapely raise many types on a field of the wrong shape.
-        raise InputError(f"Not valid STAC: {str(error).rstrip('.')}.") from error
+        raise InputError(
+            _("Not valid STAC: %(cause)s.", cause=cleaned(str(error), lambda text: text.rstrip(".")))
+        ) from error

@@ -18,6 +18,7 @@ from retrieval.imagery.descriptions import TRUE_COLOUR, Description, Layer
 from retrieval.imagery.entries import READABLE_SUFFIXES, storable
 from retrieval.imagery.files import suffix_of
 from retrieval.imagery.places import as_geojson, is_on_earth
+from retrieval.wording import _
 
 Resolve = Callable[[str], str]  # an href's path or address. It raises for one that may not or cannot be read
 
@@ -82,7 +83,7 @@ def _first_readable(choices: Iterator[list[Layer]], resolve: Resolve) -> tuple[L
         if not (refusals := _resolved(needed, resolve)[1]):
             return tuple(_resolved(layers, resolve)[0])
         causes += refusals
-    raise InputError(causes[0] if causes else "The item has no GeoTIFF, JPEG 2000, JPEG or PNG asset but previews.")
+    raise InputError(causes[0] if causes else _("The item has no GeoTIFF, JPEG 2000, JPEG or PNG asset but previews."))
 
 
 def _resolved(files: list[Any], resolve: Resolve) -> tuple[list[Any], list[str]]:
@@ -111,7 +112,7 @@ def _bands(asset: pystac.Asset) -> list[dict[str, Any]]:
     """STAC 1.1 has one list of bands, and 1.0 one for each extension."""
     lists = [asset.extra_fields.get(name) or [] for name in ("eo:bands", "raster:bands", "bands")]
     if max(map(len, lists)) > MAX_BANDS:
-        raise InputError(f"An asset has more than {MAX_BANDS} bands.")
+        raise InputError(_("An asset has more than %(most)s bands.", most=MAX_BANDS))
     return [
         {key: value for bands in lists if index < len(bands) for key, value in bands[index].items()}
         for index in range(max(1, *map(len, lists)))
@@ -170,7 +171,7 @@ def _footprint(item: pystac.Item) -> dict[str, Any] | None:
 def _factor(value: Any) -> float | None:
     """A scale or an offset. One that is no number is refused, since leaving it out would change every value."""
     if value is not None and not isfinite(float(value)):
-        raise ValueError(f"a band's scale or offset is {value}")
+        raise ValueError(_("a band's scale or offset is %(value)s", value=value))
     return None if value is None else float(value)
 
 

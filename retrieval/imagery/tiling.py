@@ -7,6 +7,7 @@ from typing import NamedTuple
 from shapely.geometry.base import BaseGeometry
 
 from retrieval.errors import InputError
+from retrieval.wording import _
 
 LEAST_SIDE, USUAL_SIDE, MOST_SIDE = 16, 256, 2048
 WHOLE_UP_TO = 1.5  # chips across: a scene this small is not cut
@@ -38,7 +39,9 @@ def windows(width: int, height: int, side: int, sliver: float = SLIVER) -> list[
     if max(width, height) <= WHOLE_UP_TO * side:
         return [Window(0, 0, width, height)]
     if ceil(width / side) * ceil(height / side) > MAX_WINDOWS:
-        raise InputError(f"The scene would give more than {MAX_WINDOWS:,} chips. Choose larger ones.")
+        raise InputError(
+            _("The scene would give more than %(most)s chips. Choose larger ones.", most=f"{MAX_WINDOWS:,}")
+        )
 
     spans = product(_spans(height, side, sliver), _spans(width, side, sliver))
     return [Window(x, y, across, down) for (y, down), (x, across) in spans]

@@ -12,6 +12,7 @@ from rasterio.transform import Affine
 
 from retrieval.errors import InputError
 from retrieval.imagery.places import Grid
+from retrieval.wording import _
 
 TIFF, JPEG = (".tfw", ".tifw", ".tiffw", ".wld"), (".jgw", ".jpgw", ".jpegw", ".wld")
 WORLD_SUFFIXES = {
@@ -20,7 +21,7 @@ WORLD_SUFFIXES = {
 }
 SIDE_SUFFIXES = frozenset({".prj"}.union(*WORLD_SUFFIXES.values()))
 MAX_SIDE_FILE_BYTES = 100_000
-NO_PRJ = "A world file places its image only with a .prj of the same name. Add one, or save the image as a GeoTIFF."
+NO_PRJ = _("A world file places its image only with a .prj of the same name. Add one, or save the image as a GeoTIFF.")
 # The ways in which a projection can name a file for PROJ to open. Web Mercator names the empty grid.
 NAMES_A_FILE = re.compile(r"PARAMETERFILE|GEOIDMODEL|_GRIDS|PROJ-based|(?:grids|init|file|model)\s*=(?!@null )", re.I)
 
@@ -51,18 +52,18 @@ def _transform(name: str, text: str) -> Affine:
     try:
         a, d, b, e, x, y = (float(word.replace(",", ".")) for word in text.split())
     except ValueError as error:
-        raise InputError(f"{name} is not a world file, which has six numbers.") from error
+        raise InputError(_("%(name)s is not a world file, which has six numbers.", name=name)) from error
 
     transform = Affine(a, b, x, d, e, y) @ Affine.translation(-0.5, -0.5)
     if transform.is_degenerate or not all(map(isfinite, transform)):
-        raise InputError(f"{name} gives its pixels no size.")
+        raise InputError(_("%(name)s gives its pixels no size.", name=name))
     return transform
 
 
 def _projection(name: str, text: str) -> CRS:
     if NAMES_A_FILE.search(text):
-        raise InputError(f"{name} names another file, which is not opened. Save the image as a GeoTIFF.")
+        raise InputError(_("%(name)s names another file, which is not opened. Save the image as a GeoTIFF.", name=name))
     try:
         return CRS.from_wkt(text)
     except CRSError as error:
-        raise InputError(f"{name} does not hold a projection as WKT.") from error
+        raise InputError(_("%(name)s does not hold a projection as WKT.", name=name)) from error

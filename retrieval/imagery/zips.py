@@ -17,6 +17,7 @@ from retrieval.errors import InputError
 from retrieval.imagery.addresses import is_address
 from retrieval.imagery.entries import Entry, as_scenes, checked_entry, is_hidden, is_imagery, is_json
 from retrieval.imagery.files import check_size, sha256_of
+from retrieval.wording import _
 
 ZIP_LOCKED_FLAG, ZIP_UTF8_FLAG = 0x1, 0x800
 ZIP_HEADER = struct.Struct("<26xHH")  # a member's data follows its name and an extra field, of these lengths
@@ -29,7 +30,7 @@ class Zip:
         try:
             self._path, self._zip = path, zipfile.ZipFile(path)
         except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError) as error:
-            raise InputError(f"{path.name} is not a whole zip file.") from error
+            raise InputError(_("%(name)s is not a whole zip file.", name=path.name)) from error
 
         members = [member for member in self._zip.infolist() if not member.is_dir()]
         self._members = dict(zip(member_names(members), members, strict=True))
@@ -54,11 +55,11 @@ class Zip:
             with self._zip.open(member) as stream:
                 yield stream
         except NotImplementedError as error:
-            raise InputError("The zip uses a compression that cannot be read. Unpack it first.") from error
+            raise InputError(_("The zip uses a compression that cannot be read. Unpack it first.")) from error
         except RuntimeError as error:
-            raise InputError("The zip is locked with a password. Unpack it first.") from error
+            raise InputError(_("The zip is locked with a password. Unpack it first.")) from error
         except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, OSError, EOFError) as error:
-            raise InputError("This part of the zip is damaged.") from error
+            raise InputError(_("This part of the zip is damaged.")) from error
 
     def locate(self, path: str) -> str | BinaryIO:
         member = self._member(path)
@@ -93,11 +94,11 @@ class Zip:
             parts = PurePosixPath(name).parts
             if parts and is_wanted(parts[-1]) and not any(map(is_hidden, parts)):
                 escapes = parts[0] == "/" or ".." in parts or is_address(name)
-                yield checked_entry(name, self.stamp(name), "The name leads out of the zip." if escapes else "")
+                yield checked_entry(name, self.stamp(name), _("The name leads out of the zip.") if escapes else "")
 
     def _member(self, path: str) -> zipfile.ZipInfo:
         if path not in self._members:
-            raise InputError("The file is no longer in the zip.")
+            raise InputError(_("The file is no longer in the zip."))
         return self._members[path]
 
 

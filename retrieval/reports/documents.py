@@ -7,13 +7,14 @@ from collections.abc import Iterator
 from itertools import islice
 
 from retrieval.errors import InputError
+from retrieval.imagery.files import suffix_of
 from retrieval.reports.passages import DATE_LABEL, Block, Passage, passages_of, rows_of, unwrapped
 from retrieval.tables import read_cells
 from retrieval.tables.cells import Cell, as_text
 from retrieval.tables.dates import read_counted
 from retrieval.tables.decoding import decode
-from retrieval.tables.formats import suffix_of
 from retrieval.tables.zips import opened_zip
+from retrieval.wording import _
 
 MAX_BYTES = 64 * 2**20  # photographs make Word files large
 MAX_MARKUP_BYTES = 32 * 2**20
@@ -21,7 +22,9 @@ MAX_TEXT_BYTES = 2 * 2**20
 MAX_PAGES = 500
 MAX_SENTENCES = 10_000
 TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".jsonl", ".parquet")
-TOO_LONG = f"A report holds at most {MAX_SENTENCES:,} sentences or rows, and 2 MB of text. Split it."
+TOO_LONG = _(
+    "A report holds at most %(most)s sentences or rows, and 2 MB of text. Split it.", most=f"{MAX_SENTENCES:,}"
+)
 # The library skips the text of tracked insertions, form fields and tagged dates. A table of contents stays out.
 WRAPPERS = ".//w:ins | .//w:moveTo | .//w:smartTag | .//w:fldSimple | .//w:sdtContent | .//w:sdt[not(*/w:docPartObj)]"
 # A PDF's font often gives a radical for the character that looks the same. Unicode normalises all but these.
@@ -36,18 +39,20 @@ PAGE_NUMBER = re.compile(rf"\A{NUMBERED}\n|\n{NUMBERED}\Z", re.IGNORECASE)
 
 def read_document(data: bytes, name: str) -> list[Passage]:
     if len(data) > MAX_BYTES:
-        raise InputError(f"A report's file is at most {MAX_BYTES >> 20} MB.")
+        raise InputError(_("A report's file is at most %(most)s MB.", most=MAX_BYTES >> 20))
 
     suffix = suffix_of(name)
     if suffix not in (*READERS, *TABLES):
-        raise InputError("A report is text, Markdown, Word (.docx), PDF, CSV or Excel. Save it as one of those.")
+        raise InputError(_("A report is text, Markdown, Word (.docx), PDF, CSV or Excel. Save it as one of those."))
     blocks = _table(data, name) if suffix in TABLES else READERS[suffix](data)
 
     passages = list(islice(passages_of(_limited(blocks)), MAX_SENTENCES + 1))
     if len(passages) > MAX_SENTENCES:
         raise InputError(TOO_LONG)
+    if not passages and suffix == ".pdf":
+        raise InputError(_("The file holds no text. A scan needs text recognition first."))
     if not passages:
-        raise InputError("The file holds no text." + " A scan needs text recognition first." * (suffix == ".pdf"))
+        raise InputError(_("The file holds no text."))
     return passages
 
 
@@ -120,7 +125,7 @@ def _word(data: bytes) -> Iterator[Block]:
             else:
                 yield from (Block(line, levels.get(part._p.style, 0)) for line in part.text.splitlines())
     except Exception as error:  # the library names no errors of its own for a damaged file
-        raise InputError("The file is damaged, or is not a Word document.") from error
+        raise InputError(_("The file is damaged, or is not a Word document.")) from error
 
 
 def _level(style: str) -> int:
@@ -135,10 +140,10 @@ def _pdf(data: bytes) -> Iterator[Block]:
         pages = PdfReader(io.BytesIO(data)).pages
         texts = [page.extract_text() for page in pages] if len(pages) <= MAX_PAGES else None
     except Exception as error:  # a damaged file raises errors of every kind
-        raise InputError("The file is damaged, has a password, or is not a PDF.") from error
+        raise InputError(_("The file is damaged, has a password, or is not a PDF.")) from error
 
     if texts is None:
-        raise InputError(f"A report has at most {MAX_PAGES} pages. Split it.")
+        raise InputError(_("A report has at most %(most)s pages. Split it.", most=MAX_PAGES))
     _check_length(sum(map(len, texts)))
     return unwrapped("\n".join(PAGE_NUMBER.sub("", _as_typed(text).strip()) for text in texts))
 
@@ -151,7 +156,9 @@ def _table(data: bytes, name: str) -> Iterator[Block]:
     first = read_cells(data, name)
     for cells in (first, *(read_cells(data, name, sheet=sheet) for sheet in first.sheets if sheet != first.sheet)):
         if cells.overfull:
-            raise InputError(f"Line {cells.overfull} has more cells than the header. Put its text in quotes.")
+            raise InputError(
+                _("Line %(line)s has more cells than the header. Put its text in quotes.", line=cells.overfull)
+            )
         if len(cells.rows) > MAX_SENTENCES:
             raise InputError(TOO_LONG)
         if cells.rows:

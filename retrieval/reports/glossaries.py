@@ -7,6 +7,7 @@ from retrieval.errors import InputError
 from retrieval.tables import read_cells
 from retrieval.tables.cells import as_text
 from retrieval.thesaurus import Entry
+from retrieval.wording import _
 
 TERM = re.compile(r"\b(?:expert|preferred)|^terms?$|术语|学名|标准|专业", re.IGNORECASE)
 NAMES = re.compile(
@@ -25,19 +26,21 @@ def read_glossary(data: bytes, name: str) -> Iterator[tuple[int, Entry]]:
     """Each entry with its line."""
     cells = read_cells(data, name)
     if cells.overfull:
-        raise InputError(f"Line {cells.overfull} has more cells than the header. Put its list of synonyms in quotes.")
+        raise InputError(
+            _("Line %(line)s has more cells than the header. Put its list of synonyms in quotes.", line=cells.overfull)
+        )
 
     weather = [column for column in cells.columns if CIRCUMSTANCES.search(column)]
     names = [column for column in cells.columns if column not in weather and not OTHER.search(column)]
     names = [column for column in names if TERM.search(column) or NAMES.search(column)]
     if not names:
-        raise InputError("The table needs a header, such as: term, synonyms, circumstances.")
+        raise InputError(_("The table needs a header, such as: term, synonyms, circumstances."))
 
     names.sort(key=lambda column: not TERM.search(column))
     for line, row in zip(cells.lines, cells.rows, strict=True):
         said = dict(zip(cells.columns, map(as_text, row), strict=True))
         if not (terms := split_words(said[names[0]])):
-            raise InputError(f"Line {line} has nothing under {names[0]}.")
+            raise InputError(_("Line %(line)s has nothing under %(column)s.", line=line, column=names[0]))
 
         synonyms = (*terms[1:], *(word for column in names[1:] for word in split_words(said[column])))
         yield line, Entry(terms[0], synonyms, ", ".join(filter(None, (said[column] for column in weather))))

@@ -12,6 +12,7 @@ from math import isfinite, isnan
 from typing import Any
 
 from retrieval.errors import InputError
+from retrieval.wording import _
 
 MAX_BYTES = 256 * 2**20
 MAX_UNPACKED_BYTES = 2**30
@@ -109,15 +110,23 @@ def from_columns(names: Sequence[str], columns: Iterable[Iterable[Any]], count: 
 def check_size(rows: int = 0, columns: int = 0, *, cells: int = 0) -> None:
     """`cells` counts the empty ones around the table too."""
     if rows > MAX_ROWS or columns > MAX_COLUMNS or max(cells, rows * columns) > MAX_CELLS:
-        limits = f"{MAX_ROWS:,} rows, {MAX_COLUMNS:,} columns and {MAX_CELLS:,} cells"
-        raise InputError(f"The table is too large. The limits are {limits}.")
+        limits = {"rows": f"{MAX_ROWS:,}", "columns": f"{MAX_COLUMNS:,}", "cells": f"{MAX_CELLS:,}"}
+        raise InputError(
+            _(
+                "The table is too large. The limits are %(rows)s rows, %(columns)s columns and %(cells)s cells.",
+                **limits,
+            )
+        )
 
 
 def check_unpacked(size: int) -> None:
     if size > MAX_UNPACKED_BYTES:
-        raise InputError(f"The table unpacks to more than {MAX_UNPACKED_BYTES >> 30} GB.")
+        raise InputError(_("The table unpacks to more than %(most)s GB.", most=MAX_UNPACKED_BYTES >> 30))
 
 
 def check_sheet(sheet: str, sheets: Sequence[str]) -> None:
     if sheet and sheet not in sheets:
-        raise InputError(f"There is no sheet or layer {sheet!r}. The file has {', '.join(sheets[:20]) or 'none'}.")
+        known = ", ".join(sheets[:20]) or _("none")
+        raise InputError(
+            _("There is no sheet or layer %(name)s. The file has %(known)s.", name=repr(sheet), known=known)
+        )

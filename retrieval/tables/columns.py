@@ -9,12 +9,18 @@ from functools import cached_property
 from retrieval.tables.cells import Cell, as_text, as_typed
 from retrieval.tables.dates import ORDERS, read_counted, read_date, read_month
 from retrieval.tables.numbers import MARKS, is_blank, is_code, is_missing, read_degrees, read_number, stand_ins
+from retrieval.wording import _
 
 TEXT, NUMBER, DATE = TYPES = ("text", "number", "date")
 SAMPLE = 500
 SHOWN = 40  # letters of a cell that a message quotes
 
 Meanings = dict[str, dict[str, Cell]]  # by way of writing: what each text then means
+
+MONTHS = (
+    *(_("January"), _("February"), _("March"), _("April"), _("May"), _("June")),
+    *(_("July"), _("August"), _("September"), _("October"), _("November"), _("December")),
+)
 
 
 @dataclass(frozen=True)
@@ -53,7 +59,7 @@ class Column:
         return 2 * sum(bool(fits(cell)) for cell in self.sample) >= len(self.sample) > 0
 
     def quote(self, cell: Cell) -> str:
-        return f"{as_text(cell)[:SHOWN]!r} on line {self.lines[self.cells.index(cell)]}"
+        return _("%(text)s on line %(line)s", text=repr(as_text(cell)[:SHOWN]), line=self.lines[self.cells.index(cell)])
 
 
 def suggest_type(column: Column) -> str:
@@ -110,9 +116,8 @@ def ask(column: Column, meanings: Meanings, field: str, way: str) -> Question:
 
     text = max(column.texts, key=told_apart)
     answers = [Answer(one, _in_words(meaning.get(text))) for one, meaning in meanings.items()]
-    return Question(
-        field, f"In the column {column.name}, what does {column.quote(text)} mean?", answers, way not in meanings
-    )
+    asked = _("In the column %(column)s, what does %(cell)s mean?", column=column.name, cell=column.quote(text))
+    return Question(field, asked, answers, way not in meanings)
 
 
 def converted(column: Column, meaning: Mapping[str, Cell], wanted: str) -> tuple[list[Cell], str]:
@@ -128,8 +133,7 @@ def converted(column: Column, meaning: Mapping[str, Cell], wanted: str) -> tuple
     note = ""
     if unread:
         count = sum(map(set(unread).__contains__, column.cells))
-        note = f"In the column {column.name}, {column.quote(unread[0])} is not a {wanted}, and is left empty."
-        note += likewise(count - 1)
+        note = likewise(_unread(column, unread[0], wanted), count - 1)
     return [values[cell] for cell in column.cells], note
 
 
@@ -140,20 +144,28 @@ def without_stand_ins(column: Column, values: Sequence[Cell], *, high_too: bool)
         return values, ""
 
     rows = [row for row, value in enumerate(values) if value in codes]
-    said = f"{column.quote(column.cells[rows[0]])} is taken for a code for no reading, and is left empty."
-    note = f"In the column {column.name}, {said}{likewise(len(rows) - 1)}"
-    return [None if value in codes else value for value in values], note
+    where = {"column": column.name, "cell": column.quote(column.cells[rows[0]])}
+    note = _("In the column %(column)s, %(cell)s is taken for a code for no reading, and is left empty.", **where)
+    return [None if value in codes else value for value in values], likewise(note, len(rows) - 1)
 
 
 def note_on_months(column: Column) -> str:
     for cell in column.sample:
         if day := read_month(as_text(cell)):
-            return f"In the column {column.name}, a month is read as its middle day: {column.quote(cell)} is {day}."
+            details = {"column": column.name, "cell": column.quote(cell), "day": day}
+            return _("In the column %(column)s, a month is read as its middle day: %(cell)s is %(day)s.", **details)
     return ""
 
 
-def likewise(others: int) -> str:
-    return f" The same goes for {others:,} more." if others else ""
+def likewise(note: str, others: int) -> str:
+    return _("%(note)s The same goes for %(count)s more.", note=note, count=f"{others:,}") if others else note
+
+
+def _unread(column: Column, cell: Cell, wanted: str) -> str:
+    where = {"column": column.name, "cell": column.quote(cell)}
+    if wanted == DATE:
+        return _("In the column %(column)s, %(cell)s is not a date, and is left empty.", **where)
+    return _("In the column %(column)s, %(cell)s is not a number, and is left empty.", **where)
 
 
 def _in_any_order(text: str) -> date | None:
@@ -190,4 +202,6 @@ def _is_plainly_a_date(cell: Cell) -> bool:
 
 
 def _in_words(value: Cell) -> str:
-    return f"{value.day} {value:%B %Y}" if isinstance(value, date) else as_text(value) or "nothing"
+    if isinstance(value, date):
+        return _("%(day)s %(month)s %(year)s", day=value.day, month=MONTHS[value.month - 1], year=value.year)
+    return as_text(value) or _("nothing")

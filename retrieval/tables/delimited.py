@@ -11,6 +11,7 @@ from retrieval.errors import InputError
 from retrieval.tables.cells import Cells, check_size
 from retrieval.tables.decoding import decode
 from retrieval.tables.grids import TOP_ROWS, find_table
+from retrieval.wording import _
 
 SEPARATORS = "\t,;|"
 SAMPLE = 2**16
@@ -44,4 +45,6 @@ def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
                 yield line, row
             line = reader.line_num + 1
     except csv.Error:
-        raise InputError(f'Line {line} has a quote (") that is not closed, or a very long cell.') from None
+        raise InputError(
+            _('Line %(line)s has a quote (") that is not closed, or a very long cell.', line=line)
+        ) from None

@@ -17,6 +17,7 @@ from shapely.geometry import shape
 
 from retrieval.errors import InputError
 from retrieval.imagery.fields import polygons_in
+from retrieval.wording import _
 
 LONGITUDE_LATITUDE = "EPSG:4326"
 EPSG = re.compile(r"(?:.{0,60}EPSG[:/][\d.]{0,9}[:/])?(?:EPSG:)?(\d{4,6})", re.IGNORECASE)
@@ -36,7 +37,9 @@ def named_crs(name: str) -> CRS:
         with Env():
             return CRS.from_epsg(int(code[1]) if (code := EPSG.fullmatch(name.strip())) else 0)
     except CRSError:
-        raise InputError(f"The projection {name[:60]!r} is not a known EPSG code, such as EPSG:32650.") from None
+        raise InputError(
+            _("The projection %(name)s is not a known EPSG code, such as EPSG:32650.", name=repr(name[:60]))
+        ) from None
 
 
 def defined_crs(definition: str | dict[str, Any]) -> CRS:
@@ -47,20 +50,20 @@ def defined_crs(definition: str | dict[str, Any]) -> CRS:
             crs = CRS.from_wkt(text) if isinstance(definition, str) else CRS.from_user_input(text)
             check_self_contained(crs.to_wkt(version="WKT2_2019"))
     except (CRSError, CPLE_BaseError):
-        raise InputError("The file's projection cannot be understood. Save it in longitude and latitude.") from None
+        raise InputError(_("The file's projection cannot be understood. Save it in longitude and latitude.")) from None
     return crs
 
 
 def check_self_contained(definition: str) -> None:
     if NAMES_A_FILE.search(definition):
-        raise InputError("The file's projection refers to another file. Save it in longitude and latitude.")
+        raise InputError(_("The file's projection refers to another file. Save it in longitude and latitude."))
 
 
 def from_geojson(geometry: Any, line: int) -> Any:
     try:
         return shape(geometry) if geometry else None
     except (ShapelyError, AttributeError, LookupError, TypeError, ValueError, OverflowError, RecursionError):
-        raise InputError(f"The geometry of row {line} is not valid GeoJSON.") from None
+        raise InputError(_("The geometry of row %(line)s is not valid GeoJSON.", line=line)) from None
 
 
 def from_wkb(blobs: Sequence[bytes | None]) -> list[Any]:
@@ -107,7 +110,7 @@ def _projected(points: np.ndarray, crs: CRS) -> np.ndarray:
     try:
         return np.column_stack(warp.transform(crs, LONGITUDE_LATITUDE, *points.T)) if len(points) else points
     except (CPLE_BaseError, CRSError):
-        raise InputError("The coordinates do not fit their projection. Give the right EPSG code.") from None
+        raise InputError(_("The coordinates do not fit their projection. Give the right EPSG code.")) from None
 
 
 def _is_shallow(wkb: bytes) -> bool:
@@ -122,7 +125,7 @@ def _is_shallow(wkb: bytes) -> bool:
             if kind in (POINT, LINE):
                 position += point_bytes * (count if kind == LINE else 1)
             elif kind == POLYGON:
-                for _ in range(count):
+                for _part in range(count):
                     position += 4 + point_bytes * struct.unpack_from(f"{order}I", wkb, position)[0]
             else:
                 pending, collections = pending + count, collections + 1

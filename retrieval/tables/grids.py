@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from retrieval.tables.cells import Cell, Cells, as_cell, check_size, column_names
 from retrieval.tables.matching import IMAGE_NAME
 from retrieval.tables.numbers import is_missing
+from retrieval.wording import _
 
 TOP_ROWS = 30
 NUMERIC = re.compile(r"[-+−(]?\d[\d\s.,:/%年月日TZeE+)-]*")
@@ -45,14 +46,18 @@ def find_table(grid: Iterable[tuple[int, Sequence[Any]]], **more: Any) -> Cells:
     while start < TOP_ROWS and _is_preamble(rows[start : start + 4]):
         start += 2
     header, body = rows[start], rows[start + 1 :]
-    notes = [*more.pop("notes", ()), *([f"The column names were found on line {header.line}."] if start else [])]
+    notes = list(more.pop("notes", ()))
+    if start:
+        notes.append(_("The column names were found on line %(line)s.", line=header.line))
     if end := next((at for at in range(1, len(body) - 1) if _starts_another(header, *body[at - 1 : at + 2])), 0):
-        notes.append(f"Line {body[end].line} starts another table, which was left out. Give it a file of its own.")
+        notes.append(
+            _("Line %(line)s starts another table, which was left out. Give it a file of its own.", line=body[end].line)
+        )
         del body[end:]
     if len(body) > 1 and _is_units(body[0], body[1]):
-        notes.append(f"Line {body.pop(0).line} holds units, and was left out.")
+        notes.append(_("Line %(line)s holds units, and was left out.", line=body.pop(0).line))
     while len(body) > 1 and _is_total(body[-1], body[-2]):
-        notes.append(f"Line {body.pop().line} holds totals, and was left out.")
+        notes.append(_("Line %(line)s holds totals, and was left out.", line=body.pop().line))
 
     width = max(len(row.cells) for row in (header, *body))
     check_size(cells=len(rows) * width)

@@ -10,6 +10,7 @@ from retrieval.errors import InputError
 from retrieval.tables.cells import MAX_ROWS, Cells, check_size, from_objects
 from retrieval.tables.decoding import decode
 from retrieval.tables.geometries import LONGITUDE_LATITUDE, from_geojson, named_crs
+from retrieval.wording import _
 
 BETWEEN = re.compile(r"(?:[\s,\x1e]+|```\w*|//[^\n]*)*+")
 
@@ -18,7 +19,7 @@ def read_json(data: bytes) -> Cells:
     try:
         return _read(*decode(data))
     except RecursionError:
-        raise InputError("The JSON is nested too deeply.") from None
+        raise InputError(_("The JSON is nested too deeply.")) from None
 
 
 def _read(text: str, notes: tuple[str, ...]) -> Cells:
@@ -34,7 +35,7 @@ def _read(text: str, notes: tuple[str, ...]) -> Cells:
 
     for line, fields in zip(lines, objects, strict=True):
         if not isinstance(fields, dict):
-            raise InputError(f'Row {line} is not a JSON object, such as {{"file": "a.jpg"}}.')
+            raise InputError(_('Row %(line)s is not a JSON object, such as {"file": "a.jpg"}.', line=line))
     if not any("geometry" in fields and ("properties" in fields or "type" in fields) for fields in objects):
         return from_objects([_flat(fields) for fields in objects], lines, notes=notes)
 
@@ -50,9 +51,16 @@ def _values(text: str) -> Iterator[tuple[int, Any]]:
         try:
             value, end = decoder.raw_decode(text, position)
         except json.JSONDecodeError as error:
-            raise InputError(f"Line {error.lineno} is not valid JSON at column {error.colno}: {error.msg}.") from None
+            raise InputError(
+                _(
+                    "Line %(line)s is not valid JSON at column %(column)s: %(cause)s.",
+                    line=error.lineno,
+                    column=error.colno,
+                    cause=error.msg,
+                )
+            ) from None
         except ValueError:
-            raise InputError(f"The JSON on line {line} has a number with thousands of digits.") from None
+            raise InputError(_("The JSON on line %(line)s has a number with thousands of digits.", line=line)) from None
         yield line, value
 
 
@@ -81,4 +89,4 @@ def _crs(member: Any) -> Any:
             return named_crs(LONGITUDE_LATITUDE)
         case {"properties": {"name": str(name)}}:
             return named_crs(name)
-    raise InputError("The GeoJSON's crs is a link, which is not followed. Save it in longitude and latitude.")
+    raise InputError(_("The GeoJSON's crs is a link, which is not followed. Save it in longitude and latitude."))

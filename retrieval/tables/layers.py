@@ -17,6 +17,7 @@ from retrieval.errors import InputError
 from retrieval.tables.cells import Cells, check_sheet, check_size, from_columns
 from retrieval.tables.decoding import encoding_of
 from retrieval.tables.geometries import check_self_contained, defined_crs, from_wkb, named_crs
+from retrieval.wording import _
 
 SHAPEFILE = b"\x00\x00\x27\x0a"
 SQLITE = b"SQLite format 3\x00"
@@ -29,7 +30,9 @@ def read_shapefile(files: Mapping[str, bytes], sheet: str) -> Cells:
     """`files` may hold several Shapefiles, which are then its layers."""
     stems = sorted(name[:-4] for name in files if name.lower().endswith(".shp"))
     if not stems:
-        raise InputError("There is no .shp file. A Shapefile needs its .shp, .shx, .dbf and .prj, together or zipped.")
+        raise InputError(
+            _("There is no .shp file. A Shapefile needs its .shp, .shx, .dbf and .prj, together or zipped.")
+        )
     names = [PurePosixPath(stem).name for stem in stems]
     sheets = tuple(names if len(set(names)) == len(names) else stems)
     check_sheet(sheet, sheets)
@@ -37,12 +40,18 @@ def read_shapefile(files: Mapping[str, bytes], sheet: str) -> Cells:
     chosen = sheets.index(sheet) if sheet else 0
     parts = {name[-3:].lower(): data for name, data in files.items() if name[:-4].lower() == stems[chosen].lower()}
     if missing := [part for part in ("shx", "dbf") if part not in parts]:
-        raise InputError(f"{sheets[chosen]}.{missing[0]} is missing. Give all of the Shapefile's files, or a zip.")
+        raise InputError(
+            _(
+                "%(name)s.%(missing)s is missing. Give all of the Shapefile's files, or a zip.",
+                name=sheets[chosen],
+                missing=missing[0],
+            )
+        )
     if not parts["shp"].startswith(SHAPEFILE) or not parts["shx"].startswith(SHAPEFILE):
-        raise InputError(f"{sheets[chosen]}.shp is not a Shapefile.")
+        raise InputError(_("%(name)s.shp is not a Shapefile.", name=sheets[chosen]))
 
     with _copies({f"layer.{part}": parts[part] for part in ("shp", "shx", "dbf")}) as folder:
-        _, fields, columns, geometries = _read_layer(str(folder / "layer.shp"), encoding=BYTES_AS_THEY_ARE)
+        _about, fields, columns, geometries = _read_layer(str(folder / "layer.shp"), encoding=BYTES_AS_THEY_ARE)
     fields, *columns = _decoded([fields, *columns], parts.get("cpg", b""))
 
     projection = parts.get("prj", b"").decode("utf-8-sig", errors="replace").strip()
@@ -60,7 +69,7 @@ def read_geopackage(data: bytes, sheet: str) -> Cells:
         sheets = tuple(name for name, _ in layers if name != "layer_styles")
         check_sheet(sheet, sheets)
         if not sheets:
-            raise InputError("The GeoPackage has no layer of features.")
+            raise InputError(_("The GeoPackage has no layer of features."))
         crs, fields, columns, geometries = _read_layer(source, layer=sheet or sheets[0])
 
     is_undefined = not crs or "undefined" in crs[:40].lower()
@@ -80,7 +89,7 @@ def _copies(files: Mapping[str, bytes]) -> Iterator[Path]:
             yield Path(folder)
         except (DataSourceError, DataLayerError, sqlite3.Error, ValueError) as error:
             cause = " ".join(str(error).replace(folder, "").split())[:200]
-            raise InputError(f"The file is damaged: {cause}") from None
+            raise InputError(_("The file is damaged: %(cause)s", cause=cause)) from None
 
 
 def _disarm(path: Path) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 from retrieval.errors import InputError
 from retrieval.tables.cells import Cells, check_size, check_unpacked, from_columns
 from retrieval.tables.geometries import LONGITUDE_LATITUDE, defined_crs, from_wkb, named_crs
+from retrieval.wording import _
 
 PARQUET = b"PAR1"
 BATCH_ROWS = 512
@@ -33,7 +34,9 @@ def read_parquet(data: bytes) -> Cells:
         TypeError,
         OverflowError,
     ) as error:
-        raise InputError(f"The Parquet file cannot be read: {' '.join(str(error).split())[:200]}") from None
+        raise InputError(
+            _("The Parquet file cannot be read: %(cause)s", cause=" ".join(str(error).split())[:200])
+        ) from None
 
 
 def _table(data: bytes) -> Any:
@@ -64,7 +67,7 @@ def _values(column: Any) -> list[Any]:
 
 def _place(column: Any, description: dict[str, Any]) -> dict[str, Any]:
     if description["encoding"] != "WKB":
-        raise InputError("Only GeoParquet with WKB geometries is read. Save it with that encoding.")
+        raise InputError(_("Only GeoParquet with WKB geometries is read. Save it with that encoding."))
 
     match description.get("crs", LONGITUDE_LATITUDE):
         case None:

@@ -1,6 +1,6 @@
 """Gives a table's cells their meaning: a kind for the table, a role and a type for each column, and then its rows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
@@ -18,6 +18,7 @@ from retrieval.tables.geometries import from_text, in_degrees, is_on_earth, is_p
 from retrieval.tables.matching import IMAGE_NAME
 from retrieval.tables.roles import DAY, FILE, GEOMETRY, IGNORED, LATITUDE, LONGITUDE, NAME, VALUE
 from retrieval.tables.rows import Rows
+from retrieval.wording import _
 
 TYPE_OF_ROLE = {FILE: TEXT, NAME: TEXT, GEOMETRY: TEXT, DAY: DATE, LONGITUDE: NUMBER, LATITUDE: NUMBER}
 
@@ -179,27 +180,44 @@ def _give_values(column: ReadColumn, meaning: Mapping[str, Cell], kind: str) -> 
 
 def _check(reading: Reading, cells: Cells, *, has_polygons: bool) -> None:
     if not cells.rows:
-        raise InputError("The table has no rows below its column names.")
+        raise InputError(_("The table has no rows below its column names."))
     if cells.overfull:
         raise InputError(
-            f"Line {cells.overfull} has more cells than the header. A cell with a separator in it needs quotes."
+            _(
+                "Line %(line)s has more cells than the header. A cell with a separator in it needs quotes.",
+                line=cells.overfull,
+            )
         )
     if (key := reading.of(FILE)) and IMAGE_NAME.search(key.source.name):
-        raise InputError(f"The first row has {key.source.name} where a column's name should be. Add a row of names.")
+        raise InputError(
+            _("The first row has %(name)s where a column's name should be. Add a row of names.", name=key.source.name)
+        )
 
     for role in TYPE_OF_ROLE:
         if len(names := [column.source.name for column in reading.columns if column.role == role]) > 1:
-            raise InputError(f"Only one column can be the {role}, and {names[0]} and {names[1]} both are.")
+            rivals = {"role": roles.ROLE_WORDS[role], "one": names[0], "other": names[1]}
+            raise InputError(_("Only one column can be the %(role)s, and %(one)s and %(other)s both are.", **rivals))
     if bool(reading.of(LONGITUDE)) != bool(reading.of(LATITUDE)):
-        raise InputError("A longitude needs a latitude, and a latitude a longitude.")
+        raise InputError(_("A longitude needs a latitude, and a latitude a longitude."))
     if (day := reading.of(DAY)) and day.source.sample and not any(day.values):
         example = day.source.quote(day.source.sample[0])
-        raise InputError(f"The column {day.source.name} has {example}, and no whole date such as 2024-07-15.")
+        raise InputError(
+            _(
+                "The column %(column)s has %(example)s, and no whole date such as 2024-07-15.",
+                column=day.source.name,
+                example=example,
+            )
+        )
 
     needed = {roles.FILES: FILE, roles.ZONES: None if has_polygons else NAME, roles.OBSERVATIONS: DAY}[reading.kind]
     if needed and not reading.of(needed):
+        lack = {"kind": roles.KIND_WORDS[reading.kind], "role": roles.ROLE_WORDS[needed]}
         raise InputError(
-            f"A table of {reading.kind} needs a {needed} column. Choose it among: {', '.join(cells.columns[:12])}."
+            _(
+                "A table of %(kind)s needs a %(role)s column. Choose it among: %(columns)s.",
+                columns=", ".join(cells.columns[:12]),
+                **lack,
+            )
         )
 
 
@@ -216,11 +234,21 @@ def _places(reading: Reading, lines: Sequence[int], geometries: Sequence[Any] | 
     if (off := ~is_on_earth(places) & ~shapely.is_missing(places)).any():
         x, y = max(shapely.get_coordinates(places[off][0]), key=lambda point: not (abs(point) <= (180, 90)).all())
         raise InputError(
-            f"Line {lines[off.argmax()]} lies at {x:.10g}, {y:.10g}, which is no longitude and latitude. "
-            "Mend it, swap the two, or give the projection's EPSG code."
+            _(
+                "Line %(line)s lies at %(x)s, %(y)s, which is no longitude and latitude. Mend it, swap the two, "
+                "or give the projection's EPSG code.",
+                line=lines[off.argmax()],
+                x=f"{x:.10g}",
+                y=f"{y:.10g}",
+            )
         )
     if not (longitude and latitude):
-        _note_rows(reading, lines, shapely.is_missing(places), "no geometry that can be read")
+        _note_rows(
+            reading,
+            lines,
+            shapely.is_missing(places),
+            lambda line: _("Line %(line)s has no geometry that can be read.", line=line),
+        )
     return places
 
 
@@ -234,22 +262,27 @@ def _rows(reading: Reading, lines: Sequence[int], places: np.ndarray) -> Rows:
             reading,
             lines,
             ~is_polygon(places) & ~shapely.is_missing(places),
-            "a point or a line, which outlines no zone",
+            lambda line: _("Line %(line)s has a point or a line, which outlines no zone.", line=line),
         )
         places = np.where(is_polygon(places), places, None)  # type: ignore[call-overload]
         _note_rows(
             reading,
             lines,
             np.array([not name for name in names]) & is_polygon(places),
-            "no name, and its number is used",
+            lambda line: _("Line %(line)s has no name, and its number is used.", line=line),
         )
         names = [name or (str(line) if place else "") for name, line, place in zip(names, lines, places, strict=True)]
 
-    needed, keys = (DAY, days) if reading.kind == roles.OBSERVATIONS else ("name", names)
+    needed, keys = (DAY, days) if reading.kind == roles.OBSERVATIONS else (NAME, names)
     kept = [row for row, found in enumerate(keys) if found]
     if not kept:
-        raise InputError(f"No row has a {needed}.")
-    _note_rows(reading, lines, np.array([not found for found in keys]), f"no {needed}, and is left out")
+        raise InputError(_("No row has a %(role)s.", role=roles.ROLE_WORDS[needed]))
+    _note_rows(
+        reading,
+        lines,
+        np.array([not found for found in keys]),
+        lambda line: _("Line %(line)s has no %(role)s, and is left out.", line=line, role=roles.ROLE_WORDS[needed]),
+    )
 
     values = {
         column.source.name: [str(cell) if isinstance(cell := column.values[row], date) else cell for row in kept]
@@ -261,6 +294,6 @@ def _rows(reading: Reading, lines: Sequence[int], places: np.ndarray) -> Rows:
     )
 
 
-def _note_rows(reading: Reading, lines: Sequence[int], which: np.ndarray, lack: str) -> None:
+def _note_rows(reading: Reading, lines: Sequence[int], which: np.ndarray, note_on: Callable[[int], str]) -> None:
     if count := int(which.sum()):
-        reading.notes.append(f"Line {lines[int(which.argmax())]} has {lack}.{typed.likewise(count - 1)}")
+        reading.notes.append(typed.likewise(note_on(lines[int(which.argmax())]), count - 1))

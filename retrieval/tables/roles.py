@@ -8,11 +8,18 @@ from retrieval.tables.cells import Cell, as_text
 from retrieval.tables.columns import DATE, TEXT, Column, could_be_a_date, suggest_type
 from retrieval.tables.dates import read_month
 from retrieval.tables.matching import IMAGE_NAME
+from retrieval.wording import _
 
 FILES, ZONES, OBSERVATIONS = KINDS = ("files", "zones", "observations")
 FILE, NAME, DAY, LONGITUDE, LATITUDE, GEOMETRY, VALUE, IGNORED = ROLES = (
     *("file", "name", "date", "longitude", "latitude", "geometry", "value", "ignored"),
 )
+# The same as words for a reader.
+KIND_WORDS = dict(zip(KINDS, (_("files"), _("zones"), _("observations")), strict=True))
+ROLE_WORDS = {
+    **{FILE: _("file"), NAME: _("name"), DAY: _("date"), LONGITUDE: _("longitude"), LATITUDE: _("latitude")},
+    **{GEOMETRY: _("geometry"), VALUE: _("value"), IGNORED: _("ignored")},
+}
 
 # A header is matched in lower case, without its unit, spaces and punctuation.
 FILE_HEADER = (

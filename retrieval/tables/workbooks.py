@@ -8,6 +8,7 @@ from retrieval.errors import InputError
 from retrieval.tables.cells import Cells, check_sheet, check_size
 from retrieval.tables.grids import find_table
 from retrieval.tables.zips import ZIP, opened_zip
+from retrieval.wording import _
 
 OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 
@@ -35,12 +36,12 @@ def read_workbook(data: bytes, sheet: str) -> Cells:
             best = best if best.rows else found
         return best
     except calamine.PasswordError:
-        raise InputError("The workbook has a password. Save a copy without it.") from None
+        raise InputError(_("The workbook has a password. Save a copy without it.")) from None
     except BaseException as error:
         # A panic in Rust is no Exception, and its class cannot be imported.
         if not isinstance(error, calamine.CalamineError) and type(error).__name__ != "PanicException":
             raise
-        raise InputError(f"The workbook cannot be read: {str(error)[:200]}") from None
+        raise InputError(_("The workbook cannot be read: %(cause)s", cause=str(error)[:200])) from None
 
 
 def _grid(book: Any, name: str) -> list[list[Any]]:

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 from retrieval.errors import InputError
 from retrieval.tables.cells import check_unpacked
+from retrieval.wording import _
 
 ZIP = b"PK\x03\x04"
 
@@ -22,4 +23,4 @@ def opened_zip(data: bytes) -> Iterator[zipfile.ZipFile]:
                 raise zipfile.BadZipFile
             yield archive
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, OSError, ValueError):
-        raise InputError("The file is damaged, or has a password.") from None
+        raise InputError(_("The file is damaged, or has a password.")) from None

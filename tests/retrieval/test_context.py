@@ -162,3 +162,11 @@ def test_learned_weights_go_to_what_tells_matches_from_rejections(telling):
 
     shares = weights.shares(scores)
     assert weights.metadata < 0.2 if telling == "look" else shares["date"] > 0.7 > 0.2 > shares["place"]
+
+
+def test_a_filter_on_a_numeric_column_matches_a_long_id_digit_for_digit():
+    ids = [220122104205001, 220122104205002, 220122104205010]
+    facts = facts_of(*((None, None, {"parcel": float(parcel)}) for parcel in ids))
+    for wanted in ids:
+        kept = kept_by(Conditions(attributes={"parcel": (str(wanted),)}), facts)
+        assert kept.tolist() == [parcel == wanted for parcel in ids]

@@ -1,5 +1,3 @@
-
-
 def control(actor, query, **changes):
     return actor.patch(f"/api/v1/queries/{query}/work/", changes, "application/json")
 

@@ -2,6 +2,7 @@ import pytest
 
 from tests.workbench.test_reports import CHINESE, ENGLISH, add_reports, add_tables
 from workbench.annotation.models import Query
+from workbench.projects.models import Change
 
 pytestmark = pytest.mark.storage
 
@@ -103,3 +104,27 @@ def test_ids_of_other_proposals_and_projects_are_refused(admin, expert, outsider
     borrowed = [{"id": other["sentences"][0]["id"], "dropped": True}]
     assert edit(expert, one, text="lost", sentences=borrowed).status_code == 400
     assert list(proposals(expert).values()) == [one, other]
+
+
+def test_what_is_done_to_proposals_and_said_of_reports_is_logged_once(archive, admin, expert):
+    add_reports(admin, {"week.txt": ENGLISH})
+    aphids, streaks = proposals(expert)["aphids"], proposals(expert)["streak disease"]
+    before = Change.objects.count()
+
+    for _ in range(2):
+        edit(expert, aphids, text="greenfly", sentences=[{"id": aphids["sentences"][0]["id"], "conditions": MID_JULY}])
+        decide(expert, "dismiss", aphids)
+        decide(expert, "accept", streaks)
+        answers = {"written": "2024-08-01", "day_first": True}
+        expert.patch(f"/api/v1/reports/{aphids['sentences'][0]['report']}/", answers, "application/json")
+
+    logged = Change.objects.order_by("id")[before:]
+    assert {change.person for change in logged} == {expert.person}
+    assert [change.words for change in logged if "proposal" in change.words or "report" in change.words] == [
+        "Reworded the proposal “aphids” as “greenfly”.",
+        "Edited sentences of the proposal “greenfly”: 1.",
+        "Dismissed the proposal “greenfly”.",
+        "Accepted the proposal “streak disease”.",
+        "Dated the report week.txt 2024-08-01.",
+        "Said that the day comes first in the dates of the report week.txt.",
+    ]

@@ -3,9 +3,11 @@
 from collections.abc import Iterator, Mapping
 
 import numpy as np
+from django.utils.translation import gettext_noop
 
 from retrieval.context.weights import Judged, learn_weights
 from retrieval.scoring import squash
+from retrieval.wording import _
 from workbench.annotation.candidates import finder_of
 from workbench.annotation.models import Label
 from workbench.catalog.models import OFFERED, Item, VectorSet
@@ -18,11 +20,13 @@ from workbench.search.models import Weighting
 LEAST_PAIRS = 5
 NEWEST_QUERIES = 30
 FIRST_LABELS = 5000  # of each query
+LEARNED = gettext_noop("Learned the weights, with %(share)s for the metadata.")
+SET = gettext_noop("Set the weights, with %(share)s for the metadata.")
 
 
 def set_weights(project: Project, *, metadata: float, sources: Mapping[str, float], learned_from: int = 0) -> Weighting:
     fields = {"metadata": metadata, "sources": dict(sources), "learned_from": learned_from}
-    log_change(project.id, f"{'Learned' if learned_from else 'Set'} the weights, with {metadata:g} for the metadata.")
+    log_change(project.id, LEARNED if learned_from else SET, share=f"{metadata:g}")
     return Weighting.objects.update_or_create(project=project, defaults=fields)[0]
 
 
@@ -30,8 +34,11 @@ def learn_from_labels(project: Project) -> Weighting:
     queries = [query for query in _judged(project) if query.worth]
     if sum(query.worth for query in queries) < LEAST_PAIRS:
         raise Refusal(
-            f"Learning needs {LEAST_PAIRS} matches and {LEAST_PAIRS} rejections under queries that have a date, "
-            "a place, an attribute or a report. Label some more."
+            _(
+                "Learning needs %(least)s matches and %(least)s rejections under queries that have a date, a "
+                "place, an attribute or a report. Label some more.",
+                least=LEAST_PAIRS,
+            )
         )
 
     weights, labels = learn_weights(queries), sum(len(query.match) for query in queries)

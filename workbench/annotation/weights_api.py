@@ -3,6 +3,7 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -29,7 +30,7 @@ class WeightsInput(serializers.Serializer):
 
     def validate_sources(self, sources: dict[str, float]) -> dict[str, float]:
         if not set(sources) <= set(Source):
-            raise serializers.ValidationError(f"The sources are {', '.join(Source)}.")
+            raise serializers.ValidationError(gettext("The sources are %(known)s.") % {"known": ", ".join(Source)})
         return sources
 
 
@@ -68,5 +69,5 @@ def weights_page(request: HttpRequest, project: str) -> HttpResponse:
         learn_from_labels(found)
     else:
         set_weights(found, **validated(WeightsInput, {} if "usual" in request.POST else request.POST))
-    messages.success(request, "Searches now use these weights.")
+    messages.success(request, gettext("Searches now use these weights."))
     return redirect("weights", found.name)

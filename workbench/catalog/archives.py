@@ -6,12 +6,13 @@ from pathlib import Path
 from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet, Sum
+from django.utils.translation import gettext_noop
 
 from retrieval.errors import InputError
 from retrieval.imagery.addresses import is_address
 from retrieval.imagery.archives import open_archive
 from retrieval.imagery.files import digest
-from retrieval.wording import verbatim
+from retrieval.wording import _, verbatim
 from workbench.catalog.models import Archive, File, Item
 from workbench.catalog.sources import check_holds_imagery
 from workbench.errors import Refusal
@@ -41,11 +42,11 @@ FILES_TO_PROVE_A_MOVE = 8
 def checked_path(given: str | Path) -> Path:
     """The full path of something that can be ingested. Quotes come with Windows's "Copy as path"."""
     if is_address(str(given)):
-        raise Refusal("An address cannot be added. Save its STAC file or image, and add that.")
+        raise Refusal(_("An address cannot be added. Save its STAC file or image, and add that."))
 
     path = Path(os.path.expanduser(str(given).strip('"'))).resolve()  # noqa: PTH111 - keeps an unknown ~name
     if os.fsencode(path).decode(errors="replace") != str(path):
-        raise Refusal(f"The path {str(path)!a} is not valid UTF-8. Rename it.")
+        raise Refusal(_("The path %(path)s is not valid UTF-8. Rename it.", path=ascii(str(path))))
     check_holds_imagery(path, called=str(path))
     return path
 
@@ -57,7 +58,7 @@ def start_ingest(*, project: Project, path: Path, vectors: Path | None = None) -
         archive = _moved_to(project, path) or Archive(project=project)
         archive.path = _stored(path)
     if archive.pk is None:
-        log_change(project.id, f"Added the imagery in {path.name}.")
+        log_change(project.id, gettext_noop("Added the imagery in %(name)s."), name=path.name)
     archive.listed = False
     archive.save()
 

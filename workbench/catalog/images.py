@@ -12,6 +12,7 @@ from retrieval.imagery.pictures import as_jpeg, decode
 from retrieval.imagery.rasters import Raster
 from retrieval.imagery.rendering import Rendering, render
 from retrieval.imagery.tiling import MOST_SIDE, Window
+from retrieval.wording import _
 from workbench.catalog.models import PHOTO, File, Item
 from workbench.catalog.sources import files_of, raster_in
 from workbench.catalog.thumbnails import THUMBNAIL_SIDE, keep_thumbnail, thumbnail_of
@@ -21,7 +22,7 @@ FULL_SIDE = 8192
 
 def check_source(file: File, sha256: str) -> None:
     if digest(_files(file), file.hashed_paths) != sha256:
-        raise InputError("The file has changed since it was ingested.")
+        raise InputError(_("The file has changed since it was ingested."))
 
 
 def raster_of(item: Item) -> Raster:

@@ -9,6 +9,7 @@ from django.db.models import F, Q, Sum
 
 from retrieval.given_vectors import read_given_vectors
 from retrieval.vectors import normalise
+from retrieval.wording import _
 from workbench.catalog.listing import GONE, list_files
 from workbench.catalog.models import Archive, Cutting, File, VectorSet
 from workbench.catalog.outlines import fields_of
@@ -21,7 +22,7 @@ from workbench.errors import Refusal
 from workbench.jobs.models import Job
 from workbench.jobs.progress import Progress
 
-STAGE = "Making images searchable"
+STAGE = _("Making images searchable")
 STEP_SECONDS = 60
 GIVEN_BATCH = 500
 
@@ -54,7 +55,7 @@ def _list(archive: Archive, job: Job, progress: Progress) -> None:
 
 def _work(archive: Archive, job: Job, progress: Progress) -> None:
     if progress.stage != STAGE:
-        progress.report("Loading the model")
+        progress.report(_("Loading the model"))
     vector_set = vector_set_of(archive.project)
     given, needs_encoder = _given(archive, vector_set, job.options.get("vectors"))
     encoder = encoder_of(vector_set) if needs_encoder else None
@@ -94,8 +95,14 @@ def _given(archive: Archive, vector_set: VectorSet, path: str | None) -> tuple[M
     files = list(archive.files.values_list("path", "state"))
     if not any(name in given for name, _ in files):
         raise Refusal(
-            f"No name in {Path(path).name} is a file of {archive.location.name}: it has "
-            f"{next(iter(given), 'none')} where {files[0][0]} would fit. Names are relative to the ingested path."
+            _(
+                "No name in %(vectors)s is a file of %(archive)s: it has %(given)s where %(wanted)s would fit. "
+                "Names are relative to the ingested path.",
+                vectors=Path(path).name,
+                archive=archive.location.name,
+                given=next(iter(given), _("none")),
+                wanted=files[0][0],
+            )
         )
     return given, any(name not in given for name, state in files if state == File.State.PENDING)
 

@@ -11,13 +11,14 @@ from retrieval.imagery.archives import open_archive
 from retrieval.imagery.entries import Entry, is_json
 from retrieval.imagery.rasters import has_own_place, is_one_scene, is_raster
 from retrieval.imagery.world_files import NO_PRJ
+from retrieval.wording import _
 from workbench.catalog.items import retire_items
 from workbench.catalog.models import Archive, File
 from workbench.catalog.sources import check_holds_imagery, entries_of
 from workbench.jobs.progress import Progress
 
-STAGE = "Looking for images"
-GONE = "The file is gone, or has become a band of a larger scene. Its labels are kept."
+STAGE = _("Looking for images")
+GONE = _("The file is gone, or has become a band of a larger scene. Its labels are kept.")
 BATCH = 900
 
 T = TypeVar("T")

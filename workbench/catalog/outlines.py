@@ -8,6 +8,7 @@ from shapely.geometry.base import BaseGeometry
 
 from retrieval.imagery.fields import Fields, polygons_in
 from retrieval.imagery.places import is_on_earth
+from retrieval.wording import _
 from workbench.catalog.models import Outline
 from workbench.catalog.redoing import cut_again
 from workbench.errors import Refusal
@@ -21,7 +22,7 @@ def set_outlines(*, project: Project, outlines: Mapping[str, BaseGeometry]) -> N
     polygons = {field: _checked(field, geometry) for field, geometry in outlines.items()}
     wanted = {field: polygon.wkb for field, polygon in polygons.items() if not polygon.is_empty}
     if outlines and not wanted:
-        raise Refusal("None of these fields is a polygon.")
+        raise Refusal(_("None of these fields is a polygon."))
 
     with transaction.atomic():
         if wanted != _stored(project):
@@ -47,9 +48,11 @@ def _stored(project: Project) -> dict[str, bytes]:
 
 def _checked(field: str, geometry: BaseGeometry) -> BaseGeometry:
     if not 0 < len(field) <= MAX_ID_LENGTH or "\0" in field:
-        raise Refusal(f"A field's id has 1 to {MAX_ID_LENGTH} characters, unlike {field[:30]!r}.")
+        raise Refusal(
+            _("A field's id has 1 to %(most)s characters, unlike %(name)s.", most=MAX_ID_LENGTH, name=repr(field[:30]))
+        )
 
     polygon = polygons_in(geometry)
     if not is_on_earth(polygon):
-        raise Refusal(f"The field {field} is not in longitude and latitude.")
+        raise Refusal(_("The field %(field)s is not in longitude and latitude.", field=field))
     return polygon

@@ -2,6 +2,7 @@ from pathlib import Path
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext
 from django.views.decorators.http import require_POST
 
 from retrieval.imagery.rendering import Rendering
@@ -68,7 +69,7 @@ def rasters(request: HttpRequest, project: str) -> HttpResponse:
 
 
 def _channels(rendering: Rendering) -> list[tuple[str, str, float, float]]:
-    titles = ["Grey"] if len(rendering.bands) == 1 else ["Red", "Green", "Blue"]
+    titles = [gettext("Grey")] if len(rendering.bands) == 1 else [gettext("Red"), gettext("Green"), gettext("Blue")]
     return list(zip(titles, rendering.bands, rendering.low, rendering.high, strict=True))
 
 

@@ -12,6 +12,7 @@ from retrieval.imagery.pictures import MAX_PIXELS, Header, decode, read_header
 from retrieval.imagery.places import as_geojson
 from retrieval.imagery.rasters import Raster, is_raster
 from retrieval.imagery.tiling import MOST_SIDE, SLIVER, Cut, Window, side_in_pixels, windows
+from retrieval.wording import _
 from workbench.catalog.models import Archive, Chip, Cutting, File, Scene
 from workbench.catalog.sensors import sensor_for
 from workbench.catalog.sources import raster_in
@@ -105,12 +106,14 @@ class Planner:
         size = raster.width, raster.height
         if file.path in self.given:
             if max(size) > MOST_SIDE:
-                raise InputError(f"A scene of more than {MOST_SIDE} pixels across is cut, and cannot take one vector.")
+                raise InputError(
+                    _("A scene of more than %(most)s pixels across is cut, and cannot take one vector.", most=MOST_SIDE)
+                )
             return [Cut(Window(0, 0, *size))]
 
         if self.fields and raster.grid and (cuts := self.fields.cuts(raster.grid, *size)) is not None:
             if not cuts:
-                raise InputError("The scene holds none of the project's fields.")
+                raise InputError(_("The scene holds none of the project's fields."))
             return cuts
 
         side = self.cutting.size

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -37,7 +38,9 @@ class CuttingInput(serializers.Serializer):
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if attrs["unit"] == Cutting.Unit.PIXELS and not LEAST_SIDE <= attrs["size"] <= MOST_SIDE:
-            raise serializers.ValidationError(f"A chip has {LEAST_SIDE} to {MOST_SIDE} pixels a side.")
+            raise serializers.ValidationError(
+                gettext("A chip has %(least)s to %(most)s pixels a side.") % {"least": LEAST_SIDE, "most": MOST_SIDE}
+            )
         return attrs
 
 
@@ -57,11 +60,15 @@ class RenderingInput(serializers.Serializer):
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         bands, low, high = attrs["bands"], attrs["low"], attrs["high"]
         if len(bands) not in (1, 3) or len(low) != len(high) or len(low) not in (0, len(bands)):
-            raise serializers.ValidationError("Give one band or three, with a low and a high value for each or none.")
+            raise serializers.ValidationError(
+                gettext("Give one band or three, with a low and a high value for each or none.")
+            )
         if not all(abs(value) <= MOST_VALUE for value in low + high):
-            raise serializers.ValidationError(f"The darkest and brightest values lie within ±{MOST_VALUE:g}.")
+            raise serializers.ValidationError(
+                gettext("The darkest and brightest values lie within ±%(most)s.") % {"most": f"{MOST_VALUE:g}"}
+            )
         if (np.abs(np.array(high, np.float32) - np.array(low, np.float32)) < 1 / MOST_VALUE).any():
-            raise serializers.ValidationError("Each band's brightest value must differ from its darkest.")
+            raise serializers.ValidationError(gettext("Each band's brightest value must differ from its darkest."))
         return attrs
 
 

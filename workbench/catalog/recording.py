@@ -10,6 +10,7 @@ from django.db import transaction
 from django.db.models import F
 from shapely.geometry import shape
 
+from retrieval.wording import _
 from workbench.catalog.items import make_way, note_changes, place_items, retire_items, retire_left_out
 from workbench.catalog.models import Archive, Chip, File, Scene, VectorSet
 from workbench.catalog.reading import Read, Unreadable
@@ -18,8 +19,8 @@ from workbench.jobs.models import Job
 from workbench.jobs.progress import Stopped
 
 BOX = ("west", "south", "east", "north")
-NO_DATA = "The scene holds no data."
-CLOUDED = "Every chip of the scene has more cloud than the project allows."
+NO_DATA = _("The scene holds no data.")
+CLOUDED = _("Every chip of the scene has more cloud than the project allows.")
 
 
 @transaction.atomic

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
+from django.utils.translation import gettext_noop
 
 from retrieval.imagery.chips import look_at
 from retrieval.imagery.pictures import as_jpeg
 from retrieval.imagery.rendering import Rendering, suggest_rendering
+from retrieval.wording import _
 from workbench.catalog.archives import start_ingest
 from workbench.catalog.images import raster_of
 from workbench.catalog.models import Archive, Cutting, File, Item, Sensor
@@ -27,7 +29,8 @@ def set_cutting(*, project: Project, **choices: int | str) -> Cutting:
     if changed:
         cutting = Cutting.objects.update_or_create(project=project, defaults=changed)[0]
         cut_again(project)
-        log_change(project.id, f"Changed the chips: {', '.join(f'{name} {value}' for name, value in changed.items())}.")
+        settings = ", ".join(f"{name} {value}" for name, value in changed.items())
+        log_change(project.id, gettext_noop("Changed the chips: %(settings)s."), settings=settings)
     if "most_megapixels" in changed:
         _cut_photos(project, cutting)
     return cutting
@@ -42,7 +45,7 @@ def set_rendering(sensor: Sensor, rendering: Rendering) -> None:
     if str(rendering) != sensor.rendering:
         sensor.rendering = str(rendering)
         sensor.save(update_fields=["rendering"])
-        log_change(sensor.project_id, f"Changed the colours of {sensor.name}.")
+        log_change(sensor.project_id, gettext_noop("Changed the colours of %(name)s."), name=sensor.name)
         _ingest_again(sensor.project, Q(items__chip__scene__sensor=sensor))
 
 
@@ -52,7 +55,9 @@ def rendering_from(
     """Without `low` and `high`, the stretch is measured on some of the sensor's scenes."""
     chosen = tuple(band.upper() for band in bands)
     if unknown := set(chosen) - set(sensor.bands):
-        raise Refusal(f"There is no band {min(unknown)}. The bands are {', '.join(sensor.bands)}.")
+        raise Refusal(
+            _("There is no band %(name)s. The bands are %(known)s.", name=min(unknown), known=", ".join(sensor.bands))
+        )
     if low:
         return Rendering(chosen, tuple(low), tuple(high), gamma)
 
@@ -70,7 +75,7 @@ def preview(sensor: Sensor, rendering: Rendering, *, place: float) -> bytes:
 def _items(sensor: Sensor) -> QuerySet[Item]:
     items = Item.objects.filter(chip__scene__sensor=sensor, retired=False)
     if not items.exists():
-        raise Refusal("This sensor has no chips to show.", status=409)
+        raise Refusal(_("This sensor has no chips to show."), status=409)
     return items.select_related("file__archive", "chip__scene").order_by("id")
 
 

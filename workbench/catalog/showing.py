@@ -7,6 +7,7 @@ from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 
 from retrieval.errors import InputError
+from retrieval.wording import _
 from workbench.catalog.models import Item
 from workbench.errors import Refusal
 from workbench.projects.access import require
@@ -21,4 +22,6 @@ def showing(request: HttpRequest, item_id: int, needed: Role = Role.ANNOTATOR) -
         yield item
     except InputError as error:
         # The cause may name a path on the server, which is not every member's to know.
-        raise Refusal(f"A file that {item.name} needs is gone, has changed or is damaged.", status=410) from error
+        raise Refusal(
+            _("A file that %(name)s needs is gone, has changed or is damaged.", name=item.name), status=410
+        ) from error

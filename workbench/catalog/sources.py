@@ -11,6 +11,7 @@ from retrieval.imagery.files import Files
 from retrieval.imagery.rasters import Raster, open_raster
 from retrieval.imagery.remote import LocalOrRemote, Remote
 from retrieval.imagery.stac import scenes_in, stac_files
+from retrieval.wording import _
 from workbench.catalog.addresses import allowed_prefixes
 from workbench.catalog.models import Archive, File
 from workbench.errors import Refusal
@@ -41,4 +42,6 @@ def holds_imagery(path: Path) -> bool:
 
 def check_holds_imagery(path: Path, *, called: str) -> None:
     if not holds_imagery(path):
-        raise Refusal(f"There are no {FORMAT_NAMES} images and no STAC files in {called}.")
+        raise Refusal(
+            _("There are no %(formats)s images and no STAC files in %(name)s.", formats=FORMAT_NAMES, name=called)
+        )

@@ -13,6 +13,7 @@ from filelock import FileLock
 from retrieval.errors import InputError
 from retrieval.imagery.entries import READABLE_SUFFIXES, is_imagery, is_json
 from retrieval.imagery.stac import is_stac
+from retrieval.wording import _, cleaned
 from workbench.catalog.archives import checked_path, start_ingest
 from workbench.catalog.sources import holds_imagery, uploads_folder
 from workbench.errors import Refusal
@@ -43,7 +44,7 @@ def ingest_uploads(*, project: Project, files: Sequence[UploadedFile]) -> list[J
 
 def _check_name(name: str) -> None:
     if len(name.encode()) > MAX_NAME_BYTES:
-        raise Refusal(f"The name {name[:30]}… is longer than {MAX_NAME_BYTES} bytes.")
+        raise Refusal(_("The name %(name)s… is longer than %(most)s bytes.", name=name[:30], most=MAX_NAME_BYTES))
 
 
 def _is_zip(file: UploadedFile) -> bool:
@@ -56,7 +57,7 @@ def _keep_zip(file: UploadedFile, folder: Path) -> Path:
         return checked_path(path)
     except (Refusal, InputError) as error:
         path.unlink()
-        raise Refusal(str(error).replace(str(path), str(file.name))) from error
+        raise Refusal(cleaned(str(error), lambda text: text.replace(str(path), str(file.name)))) from error
 
 
 def _keep(file: UploadedFile, folder: Path) -> Path:

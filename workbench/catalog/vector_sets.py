@@ -10,6 +10,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from retrieval.encoders import Checkpoint, Encoder, find_checkpoint, load_encoder
 from retrieval.vectors import checksum
+from retrieval.wording import _
 from workbench.catalog.models import OFFERED, Chip, Item, Vector, VectorSet
 from workbench.errors import Refusal
 from workbench.projects.models import Project
@@ -36,8 +37,11 @@ def checkpoint_of(vector_set: VectorSet) -> Checkpoint:
     checkpoint = find_checkpoint(vector_set.project.encoder)
     if checkpoint.version != vector_set.model_version:
         raise Refusal(
-            f"The model {checkpoint.name} has changed since this project's imagery was encoded. "
-            "Put the earlier one back, or make a new project."
+            _(
+                "The model %(model)s has changed since this project's imagery was encoded. Put the earlier one "
+                "back, or make a new project.",
+                model=checkpoint.name,
+            )
         )
     return checkpoint
 

@@ -1,9 +1,12 @@
 """Checks the catalog's rows against the source files and the vector files."""
 
 from collections.abc import Iterator
+from typing import Any
+
+from django.db.models import QuerySet
 
 from retrieval.errors import InputError
-from retrieval.vectors import checksum
+from retrieval.vectors import VectorFile, checksum
 from workbench.catalog.images import check_source
 from workbench.catalog.models import VectorSet
 from workbench.projects.models import Project
@@ -15,7 +18,7 @@ def faults(project: Project) -> Iterator[str]:
     for name in project.items.filter(chip__vectors=None).values_list("name", flat=True):
         yield f"{name} has no vector."
     for vector_set in VectorSet.objects.filter(project=project):
-        yield from _vector_faults(vector_set)
+        yield from vector_faults(vector_set.file, vector_set.count, vector_set.vectors.all(), "vector")
 
 
 def _file_faults(project: Project) -> Iterator[str]:
@@ -35,16 +38,17 @@ def _file_faults(project: Project) -> Iterator[str]:
                 yield f"{archive.prefix}{file.path}: {error}"
 
 
-def _vector_faults(vector_set: VectorSet) -> Iterator[str]:
+def vector_faults(file: VectorFile, count: int, owners: QuerySet[Any], noun: str) -> Iterator[str]:
+    """Each of `owners` has a `row` of the file and its `checksum`. `noun` says what a row holds."""
     try:
-        stored = vector_set.file.rows(vector_set.count)
+        stored = file.rows(count)
     except InputError as error:
         yield str(error)
         return
 
-    rows = vector_set.vectors.filter(row__lt=vector_set.count)
-    if (owned := rows.count()) != vector_set.count:
-        yield f"The vector file has {vector_set.count} vectors, and {owned} of them belong to a chip."
+    rows = owners.filter(row__lt=count)
+    if (owned := rows.count()) != count:
+        yield f"The vector file {file.path.name} has {count} {noun}s, and {owned} of them belong to a chip."
     for row, expected in rows.values_list("row", "checksum").iterator():
         if checksum(stored[row]) != expected:
-            yield f"Vector {row} of {vector_set.file.path.name} is damaged."
+            yield f"{noun.capitalize()} {row} of {file.path.name} is damaged."

@@ -3,7 +3,9 @@
 import re
 
 from django.http import HttpResponse
+from django.utils.translation import gettext_noop
 
+from retrieval.wording import _
 from workbench.errors import Refusal
 from workbench.maps.models import BaseMap
 from workbench.middleware import content_policy
@@ -28,7 +30,7 @@ def set_base_map(*, project: Project, url: str, attribution: str) -> None:
         BaseMap.objects.update_or_create(project=project, defaults={"url": _checked(url), "attribution": attribution})
     else:
         BaseMap.objects.filter(project=project).delete()
-    log_change(project.id, "Chose a base map." if url else "Removed the base map.")
+    log_change(project.id, gettext_noop("Chose a base map.") if url else gettext_noop("Removed the base map."))
 
 
 def allow_base_map(response: HttpResponse, project: Project) -> HttpResponse:
@@ -52,9 +54,11 @@ def _checked(url: str) -> str:
     # An address that was copied from a browser's bar has its braces escaped.
     url = PLACEHOLDER.sub(lambda found: f"{{{found[1].lower()}}}", url)
     if not ORIGIN.match(url):
-        raise Refusal("The address must start with https:// or http:// and one host's name, with no password.")
+        raise Refusal(_("The address must start with https:// or http:// and one host's name, with no password."))
     if not {"z", "x", "y"} <= {name.lstrip("-") for name in PLACEHOLDER.findall(url)}:
-        raise Refusal("The address must hold {z}, {x} and {y}, where a tile's zoom, column and row go.")
+        raise Refusal(_("The address must hold {z}, {x} and {y}, where a tile's zoom, column and row go."))
     if re.search(r"[{}\s]", PLACEHOLDER.sub("", url)):
-        raise Refusal("The address has a space, or braces other than {z}, {x}, {y}, {-y}, {s} and {r}. Fill those in.")
+        raise Refusal(
+            _("The address has a space, or braces other than {z}, {x}, {y}, {-y}, {s} and {r}. Fill those in.")
+        )
     return url

@@ -14,13 +14,14 @@ from retrieval.imagery.infrared import Infrared, infrared_of, ndvi_painter
 from retrieval.imagery.rasters import Raster
 from retrieval.imagery.rendering import Rendering, suggest_rendering
 from retrieval.imagery.warping import Painter, painter
+from retrieval.wording import _
 from workbench.catalog.models import Scene, Sensor
 from workbench.errors import Refusal
 from workbench.maps.models import FalseColour
 from workbench.maps.scenes import open_scene
 
 SCENES_SAMPLED = 12
-NO_INFRARED = "No near-infrared band."
+NO_INFRARED = _("No near-infrared band.")
 
 
 class Colours(StrEnum):

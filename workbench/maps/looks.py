@@ -12,6 +12,7 @@ from retrieval.imagery.fields import outlined
 from retrieval.imagery.pictures import as_jpeg
 from retrieval.imagery.tiling import MOST_SIDE, Window
 from retrieval.imagery.warping import Canvas, is_opaque, warped
+from retrieval.wording import _
 from workbench.catalog.images import THUMBNAIL_SIDE, picture_of, raster_of
 from workbench.catalog.models import Item, Scene, Sensor
 from workbench.errors import Refusal
@@ -49,7 +50,7 @@ def _widened(window: Window) -> Window:
 def _other_scene(item: Item, scene_id: int) -> Scene:
     found = Scene.objects.filter(project_id=item.project_id, sensor__isnull=False, west__isnull=False, id=scene_id)
     if not (item.chip.scene.sensor_id and item.chip.footprint and (scene := found.first())):
-        raise Refusal("That scene is not one of this item's dates.", status=409)
+        raise Refusal(_("That scene is not one of this item's dates."), status=409)
     return scene
 
 
@@ -73,7 +74,7 @@ def _raster_look(item: Item, scene: Scene, sensor: Sensor, window: Window, side:
     if scene != item.chip.scene:
         image = _filled(image, _neighbours(scene, canvas) if days_in(scene.project_id).of(scene) else [], draw)
         if not image.getbbox():
-            raise Refusal("No data here on that date.", status=409)
+            raise Refusal(_("No data here on that date."), status=409)
     elif window != item.chip.window:
         filled = _filled(image, _neighbours(scene, canvas) if item.chip.footprint else [], draw)
         # The chip's own gaps stay, since the vote is on its scene alone.
@@ -103,7 +104,7 @@ def _filled(image: Image.Image, scenes: Iterable[Scene], draw: Callable[[Scene],
 def _require_surroundings(item: Item, *, has_neighbours: bool) -> None:
     chip = item.chip
     if not has_neighbours and (chip.width, chip.height) == (chip.scene.width, chip.scene.height):
-        raise Refusal("Nothing lies around this image.", status=409)
+        raise Refusal(_("Nothing lies around this image."), status=409)
 
 
 def _chip_on(image: Image.Image, chip: Window, window: Window) -> tuple[int, int, int, int]:

@@ -7,6 +7,7 @@ from django.db.models import Exists, F, OuterRef, QuerySet
 from retrieval.errors import InputError
 from retrieval.imagery.rasters import Raster
 from retrieval.imagery.warping import Box
+from retrieval.wording import _
 from workbench.catalog.images import raster_of
 from workbench.catalog.models import Item, Scene
 from workbench.catalog.recording import BOX
@@ -27,4 +28,4 @@ def open_scene(scene_id: int) -> Raster:
     items = Item.objects.filter(chip__scene_id=scene_id, retired=False).select_related("file__archive", "chip__scene")
     for item in items[:1]:
         return raster_of(item)
-    raise InputError("The scene's file is gone.")
+    raise InputError(_("The scene's file is gone."))

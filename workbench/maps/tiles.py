@@ -10,6 +10,7 @@ from PIL import Image
 from retrieval.errors import InputError
 from retrieval.imagery.mercator import MOST_ZOOM, TILE_SIDE, Extent
 from retrieval.imagery.warping import is_opaque
+from retrieval.wording import _
 from workbench.catalog.recording import BOX
 from workbench.errors import Refusal
 from workbench.maps import cache
@@ -35,7 +36,12 @@ class Tile:
 
 def draw_tile(project: Project, z: int, x: int, y: int, *, start: date | None, end: date | None) -> Tile:
     if z > MOST_ZOOM or max(x, y) >= 2**z:
-        raise Refusal(f"There is no such tile. Zoom goes up to {MOST_ZOOM}, and x and y stay under 2 to that power.")
+        raise Refusal(
+            _(
+                "There is no such tile. Zoom goes up to %(most)s, and x and y stay under 2 to that power.",
+                most=MOST_ZOOM,
+            )
+        )
 
     extent = Extent.of_tile(z, x, y)
     layers = _layers(project, extent, start, end)

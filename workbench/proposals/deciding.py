@@ -5,15 +5,18 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
+from django.utils.translation import gettext_noop
 from filelock import FileLock
 
+from retrieval.wording import _
 from workbench.annotation.locks import locked
 from workbench.annotation.models import Query
 from workbench.annotation.queries import add_context, same_or_new_query
 from workbench.errors import Refusal
+from workbench.projects.changes import log_change
 from workbench.projects.models import Person, Project
 from workbench.proposals.models import Link, Proposal
-from workbench.proposals.proposing import Proposed, link_of, proposals_of
+from workbench.proposals.proposing import Proposed, Standing, link_of, proposals_of
 from workbench.reports.models import Mention
 
 EDITABLE = ("start", "end", "zones", "attributes", "ranges")
@@ -25,17 +28,22 @@ def edit(proposed: Proposed, *, text: str | None = None, sentences: Sequence[Map
     with transaction.atomic():
         if text is not None and text != proposed.text:
             _reword(proposed, text)
+        changed = 0
         for change in sentences:
             if change["id"] not in mentions:
-                raise Refusal(f"Sentence {change['id']} is not one of this proposal's. It may have been read again.")
-            _change(mentions[change["id"]], change)
+                raise Refusal(
+                    _("Sentence %(id)s is not one of this proposal's. It may have been read again.", id=change["id"])
+                )
+            changed += _change(mentions[change["id"]], change)
+        if changed:
+            _log(proposed, gettext_noop("Edited sentences of the proposal “%(text)s”: %(count)s."), count=changed)
 
 
 def accept(project: Project, author: Person, ids: Collection[int]) -> list[Proposed]:
     """Makes a query of each, or brings its query up to date. The lock keeps a double click from making two."""
     with FileLock(settings.HOME / f"proposals-{project.id}.lock"):
         for proposed in _chosen(project, ids):
-            query = proposed.rows[0].query
+            query, is_news = proposed.rows[0].query, proposed.standing != Standing.ACCEPTED
             if query is None:
                 how: dict[str, Any] = {"guideline": "", "goal": Query.Goal.FIND, "overlap": None}
                 how |= {"text": proposed.text, "context": proposed.context or None}
@@ -43,32 +51,42 @@ def accept(project: Project, author: Person, ids: Collection[int]) -> list[Propo
             elif proposed.pending:
                 _update(query, proposed)
             _link(query, proposed)
+            if is_news:
+                _log(proposed, gettext_noop("Accepted the proposal “%(text)s”."))
     return proposals_of(project.id, ids)
 
 
 def dismiss(project: Project, ids: Collection[int]) -> list[Proposed]:
     """Its sentences still count as evidence in search."""
-    rows = [row.id for proposed in _chosen(project, ids) for row in proposed.rows]
-    Proposal.objects.filter(id__in=rows).update(dismissed=True)
+    chosen = _chosen(project, ids)
+    with transaction.atomic():
+        for proposed in chosen:
+            Proposal.objects.filter(id__in=[row.id for row in proposed.rows]).update(dismissed=True)
+            if proposed.standing != Standing.DISMISSED:
+                _log(proposed, gettext_noop("Dismissed the proposal “%(text)s”."))
     return proposals_of(project.id, ids)
 
 
 def _chosen(project: Project, ids: Collection[int]) -> list[Proposed]:
     chosen = proposals_of(project.id, ids)
     if unknown := set(ids) - {row.id for proposed in chosen for row in proposed.rows}:
-        raise Refusal(f"There is no proposal {min(unknown)} in this project.")
+        raise Refusal(_("There is no proposal %(id)s in this project.", id=min(unknown)))
     return chosen
 
 
 def _reword(proposed: Proposed, text: str) -> None:
     if proposed.query_id:
-        raise Refusal(f"{proposed.text} is a query already, and a query keeps its text.")
+        raise Refusal(_("%(text)s is a query already, and a query keeps its text.", text=proposed.text))
+    _log(proposed, gettext_noop("Reworded the proposal “%(text)s” as “%(new)s”."), new=text)
     proposed.rows[0].text = text
     proposed.rows[0].save(update_fields=["text"])
 
 
-def _change(mention: Mention, change: Mapping[str, Any]) -> None:
-    """Only what differs from the reading is kept, so that a table of zones that comes later can still fill the rest."""
+def _change(mention: Mention, change: Mapping[str, Any]) -> bool:
+    """Says whether it changed.
+
+    Only what differs from the reading is kept, so that a table of zones that comes later can still fill the rest.
+    """
     before = mention.edits, mention.dropped
     mention.dropped = change.get("dropped", mention.dropped)
     if (conditions := change.get("conditions")) is not None:
@@ -77,8 +95,13 @@ def _change(mention: Mention, change: Mapping[str, Any]) -> None:
         }
         if mention.edits.keys() & {"start", "end"}:  # or another reading could put the start after the end
             mention.edits |= {name: conditions.get(name) for name in ("start", "end")}
-    if (mention.edits, mention.dropped) != before:
+    if has_changed := (mention.edits, mention.dropped) != before:
         Mention.objects.filter(id=mention.id).update(edits=mention.edits, dropped=mention.dropped, kept=True)
+    return has_changed
+
+
+def _log(proposed: Proposed, pattern: str, **details: object) -> None:
+    log_change(proposed.rows[0].project_id, pattern, text=proposed.text, **details)
 
 
 def _update(query: Query, proposed: Proposed) -> None:

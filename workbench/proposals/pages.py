@@ -5,6 +5,7 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils.translation import gettext
 
 from workbench.inputs import validated
 from workbench.projects.access import person_of, project_for
@@ -56,7 +57,7 @@ def proposal(request: HttpRequest, proposal: int) -> HttpResponse:
     if "accept" in request.POST:
         _tell_accepted(request, accept(project, person_of(request), [proposed.id]))
         return redirect("proposals", project.name)
-    messages.success(request, "The proposal is saved.")
+    messages.success(request, gettext("The proposal is saved."))
     return redirect(request.get_full_path())
 
 
@@ -75,7 +76,7 @@ def _act(request: HttpRequest, project: Project, everything: list[Proposed]) -> 
         _tell_accepted(request, accept(project, person_of(request), validated(ChosenInput, request.POST)["proposals"]))
     elif "dismiss" in request.POST:
         dismissed = dismiss(project, validated(ChosenInput, request.POST)["proposals"])
-        messages.success(request, f"Dismissed: {_names(dismissed)}.")
+        messages.success(request, gettext("Dismissed: %(names)s.") % {"names": _names(dismissed)})
     return redirect(request.get_full_path())
 
 
@@ -85,7 +86,7 @@ def _preview(project: Project, proposed: Proposed) -> HttpResponse:
 
 
 def _tell_accepted(request: HttpRequest, accepted: list[Proposed]) -> None:
-    messages.success(request, f"Ready to label: {_names(accepted)}.")
+    messages.success(request, gettext("Ready to label: %(names)s.") % {"names": _names(accepted)})
 
 
 def _names(chosen: list[Proposed]) -> str:

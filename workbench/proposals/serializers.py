@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.utils.translation import gettext, gettext_lazy
 from rest_framework import serializers
 
 from workbench.inputs import Id
@@ -18,7 +19,7 @@ class ChangeInput(serializers.Serializer):
 
     def validate_conditions(self, conditions: dict[str, Any]) -> dict[str, Any]:
         if "region" in conditions:
-            raise serializers.ValidationError("A sentence has zones, and no region.")
+            raise serializers.ValidationError(gettext("A sentence has zones, and no region."))
         return conditions
 
 
@@ -32,7 +33,7 @@ class ChosenInput(serializers.Serializer):
         child=Id(),
         allow_empty=False,
         max_length=MAX_CHOSEN,
-        error_messages=dict.fromkeys(("required", "empty"), "Choose at least one."),
+        error_messages=dict.fromkeys(("required", "empty"), gettext_lazy("Choose at least one.")),
     )
 
 

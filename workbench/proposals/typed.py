@@ -8,6 +8,7 @@ from retrieval.phrases import key_of
 from retrieval.reports.glossaries import split_words
 from retrieval.reports.periods import Clock
 from retrieval.reports.sentences import Reader
+from retrieval.wording import _
 from workbench.errors import Refusal
 from workbench.reports.models import Mention
 from workbench.reports.templatetags import mentions as shown
@@ -35,7 +36,7 @@ def _zones(text: str, reader: Reader) -> list[str]:
     for name in _parts(text):
         named = [name] if name in reader.vocabulary.zones else reader.read(name, Clock()).setting.conditions.zones
         if not named:
-            raise Refusal(f"There is no zone named {name}.")
+            raise Refusal(_("There is no zone named %(name)s.", name=name))
         zones += named
     return zones
 
@@ -46,7 +47,7 @@ def _circumstances(text: str, reader: Reader) -> dict[str, Any]:
     attributes: dict[str, Any] = {}
     ranges: dict[str, Any] = {}
     for part in _parts(text):
-        name, _, values = part.replace("：", ":").partition(":")
+        name, _colon, values = part.replace("：", ":").partition(":")
         found = reader.read(part, Clock()).setting.conditions
         if key_of(name) in columns and split_words(values):
             attributes[columns[key_of(name)]] = split_words(values)
@@ -54,11 +55,13 @@ def _circumstances(text: str, reader: Reader) -> dict[str, Any]:
             attributes |= {column: list(values) for column, values in found.attributes.items()}
             ranges |= {column: list(ends) for column, ends in found.ranges.items()}
         else:
-            raise Refusal(f'"{part}" names no column of the tables. Write, say, "crop: maize; humidity: above 80".')
+            raise Refusal(
+                _('"%(part)s" names no column of the tables. Write, say, "crop: maize; humidity: above 80".', part=part)
+            )
     return {"attributes": attributes, "ranges": ranges}
 
 
 def _parts(text: str) -> list[str]:
     if len(text) > MAX_TYPED:
-        raise Refusal(f"A field takes at most {MAX_TYPED:,} characters.")
+        raise Refusal(_("A field takes at most %(most)s characters.", most=f"{MAX_TYPED:,}"))
     return [part.strip() for part in re.split("[;；]", text) if part.strip()]

@@ -3,10 +3,11 @@ from django.core.paginator import Paginator
 from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.template.defaultfilters import pluralize
+from django.utils.translation import gettext, ngettext
 from django.views.decorators.http import require_POST
 
 from retrieval.reports.documents import SUFFIXES
+from retrieval.wording import about
 from workbench.inputs import validated
 from workbench.paging import newest_first
 from workbench.projects.access import project_for
@@ -15,6 +16,7 @@ from workbench.reports.reading import bring_up_to_date
 from workbench.reports.reports import Outcome, add_reports, answer, remove, report_for
 from workbench.reports.serializers import AnswersInput, ReportsInput
 from workbench.thesaurus.lookup import reader_of
+from workbench.wording import translated
 
 SENTENCES_SHOWN = 500
 FILTERS = {"questions": ~Q(questions=[])}
@@ -44,7 +46,7 @@ def report(request: HttpRequest, report: int) -> HttpResponse:
     if request.method == "POST":
         # An empty date takes the answer back.
         answer(found, **validated(AnswersInput, {name: said or None for name, said in request.POST.dict().items()}))
-        messages.success(request, "The report has been read again.")
+        messages.success(request, gettext("The report has been read again."))
         return redirect("report", found.id)
 
     pages = Paginator(found.sentences.prefetch_related("mentions"), SENTENCES_SHOWN)
@@ -59,7 +61,7 @@ def report(request: HttpRequest, report: int) -> HttpResponse:
 def remove_report(request: HttpRequest, report: int) -> HttpResponse:
     found = report_for(request, report, Role.ADMIN)
     remove(found)
-    messages.success(request, f"{found.name} is removed.")
+    messages.success(request, gettext("%(name)s is removed.") % {"name": found.name})
     return redirect("reports", found.project.name)
 
 
@@ -67,7 +69,10 @@ def _tell(request: HttpRequest, outcomes: list[Outcome]) -> None:
     added = sum(outcome.is_new for outcome in outcomes)
     known = sum(bool(outcome.report) for outcome in outcomes) - added
     if added or known:
-        messages.success(request, f"{added} report{pluralize(added)} added." + f" Here already: {known}." * bool(known))
+        told = [ngettext("%(count)s report added.", "%(count)s reports added.", added) % {"count": added}]
+        if known:
+            told.append(gettext("Here already: %(count)s.") % {"count": known})
+        messages.success(request, " ".join(told))
     for outcome in outcomes:
         if outcome.problem:
-            messages.error(request, f"{outcome.name}: {outcome.problem}")
+            messages.error(request, translated(about(outcome.name, outcome.problem)))

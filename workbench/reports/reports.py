@@ -4,22 +4,31 @@ import hashlib
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from datetime import date
+from functools import partial
 from pathlib import PurePath
 from typing import IO, Any
 
 from django.db import transaction
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext_noop
 
 from retrieval.errors import InputError
 from retrieval.reports.documents import MAX_BYTES, read_document
 from retrieval.tables.cells import tidy
+from workbench.errors import describe
 from workbench.projects.access import require
 from workbench.projects.changes import log_change
 from workbench.projects.models import Project, Role
 from workbench.reports.models import Report, Sentence
 from workbench.reports.reading import findings, read_again
 from workbench.thesaurus.lookup import reader_of
+
+ORDER_ANSWERS = {
+    True: gettext_noop("Said that the day comes first in the dates of the report %(name)s."),
+    False: gettext_noop("Said that the month comes first in the dates of the report %(name)s."),
+    None: gettext_noop("Took back the order of day and month in the report %(name)s."),
+}
 
 
 @dataclass(frozen=True)
@@ -37,7 +46,7 @@ def add_reports(project: Project, *, files: Iterable[IO[bytes]], **answers: Any)
         try:
             outcomes.append(Outcome(_name_of(file), *add_report(project, file, **answers)))
         except InputError as error:
-            outcomes.append(Outcome(_name_of(file), problem=str(error)))
+            outcomes.append(Outcome(_name_of(file), problem=describe(error)))
     return outcomes
 
 
@@ -52,7 +61,7 @@ def add_report(project: Project, file: IO[bytes], **answers: Any) -> tuple[Repor
         report, is_new = project.reports.get_or_create(digest=digest, defaults={"name": name})
         if is_new:
             Sentence.objects.bulk_create(Sentence(report=report, **asdict(passage)) for passage in passages)
-            log_change(project.id, f"Added the report {name}.")
+            log_change(project.id, gettext_noop("Added the report %(name)s."), name=name)
     answer(report, **{question: said for question, said in answers.items() if said is not None})
     return report, is_new
 
@@ -74,17 +83,20 @@ def described(report: Report) -> dict[str, Any]:
 
 def answer(report: Report, **answers: Any) -> None:
     """Takes `written`, `day_first` or both. None takes an answer back."""
+    before = report.given_date, report.day_first
     report.given_date = answers.get("written", report.given_date)
     report.day_first = answers.get("day_first", report.day_first)
     report.read_by = ""
-    report.save(update_fields=["given_date", "day_first", "read_by"])
+    with transaction.atomic():
+        report.save(update_fields=["given_date", "day_first", "read_by"])
+        _log_answers(report, *before)
     read_again(report, reader_of(report.project_id))
 
 
 @transaction.atomic
 def remove(report: Report) -> None:
     report.delete()
-    log_change(report.project_id, f"Removed the report {report.name}.")
+    log_change(report.project_id, gettext_noop("Removed the report %(name)s."), name=report.name)
 
 
 def report_for(request: HttpRequest, report_id: int, needed: Role) -> Report:
@@ -93,6 +105,17 @@ def report_for(request: HttpRequest, report_id: int, needed: Role) -> Report:
     if report.read_by != (reader := reader_of(report.project_id)).fingerprint:
         read_again(report, reader)
     return report
+
+
+def _log_answers(report: Report, old_date: date | None, old_day_first: bool | None) -> None:
+    log = partial(log_change, report.project_id, name=report.name)
+    if report.given_date != old_date:
+        if report.given_date:
+            log(gettext_noop("Dated the report %(name)s %(day)s."), day=report.given_date)
+        else:
+            log(gettext_noop("Took back the date of the report %(name)s."))
+    if report.day_first != old_day_first:
+        log(ORDER_ANSWERS[report.day_first])
 
 
 def _name_of(file: IO[bytes]) -> str:

@@ -1,5 +1,6 @@
 from datetime import date
 
+from django.utils.translation import gettext
 from rest_framework import serializers
 
 from retrieval.reports.periods import Question
@@ -13,7 +14,7 @@ class AnswersInput(serializers.Serializer):
 
     def validate_written(self, written: date | None) -> date | None:
         if written and not 1900 <= written.year < 2100:
-            raise serializers.ValidationError("Give a year from 1900 to 2099.")
+            raise serializers.ValidationError(gettext("Give a year from 1900 to 2099."))
         return written
 
 

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from math import ceil
 
+from django.utils.translation import gettext
+
 from retrieval.scales import SCALES
 from retrieval.vectors import STORED
 from workbench.catalog.models import VectorSet
@@ -41,8 +43,8 @@ class Cost:
     def time(self) -> str:
         minutes = round(self.seconds / 60)
         if minutes >= 90:
-            return f"about {minutes / 60:,.1f} h"
-        return f"about {minutes} min" if minutes else "under a minute"
+            return gettext("about %(hours)s h") % {"hours": f"{minutes / 60:,.1f}"}
+        return gettext("about %(minutes)s min") % {"minutes": minutes} if minutes else gettext("under a minute")
 
 
 def costs_of(project: Project) -> list[Cost]:

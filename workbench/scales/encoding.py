@@ -12,6 +12,7 @@ from django.db.models import QuerySet
 from retrieval.encoders import Encoder
 from retrieval.errors import InputError
 from retrieval.scales import Scale, is_blank
+from retrieval.wording import _, about, packed, unpacked
 from workbench.catalog.ingesting import STEP_SECONDS
 from workbench.catalog.models import OFFERED, Item, Vector
 from workbench.catalog.reading import THREADS
@@ -23,7 +24,7 @@ from workbench.scales.blocks import append_blocks, known_blocks, lacking, wanted
 from workbench.scales.models import ScaleSet
 from workbench.scales.pictures import pictures_at
 
-STAGE = "Encoding other scales"
+STAGE = _("Encoding other scales")
 
 
 def scales_step(job: Job, progress: Progress) -> bool:
@@ -44,7 +45,7 @@ def scales_step(job: Job, progress: Progress) -> bool:
                 return False
 
     if problem := job.options.get("problem"):
-        raise Refusal(f"Some images could not be read. The rest are done. {problem}")
+        raise Refusal(_("Some images could not be read. The rest are done. %(first)s", first=unpacked(problem)))
     return True
 
 
@@ -74,7 +75,7 @@ def _work(job: Job, scale_set: ScaleSet, batch: Sequence[Vector]) -> None:
         try:
             pixels[key] = read.result()
         except InputError as error:
-            job.options.setdefault("problem", f"{items[key].name}: {error}")
+            job.options.setdefault("problem", packed(about(items[key].name, error)))
 
     blocks.update(zip(pixels, _encode(encoder, list(pixels.values()), scale_set.vector_set.dimensions), strict=True))
     job.options[scale_set.name] = batch[-1].row

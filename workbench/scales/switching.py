@@ -3,7 +3,10 @@
 from collections.abc import Collection
 
 from django.db import transaction
+from django.utils.translation import gettext_noop
 
+from retrieval.scales import CONTEXT, WINDOWS
+from retrieval.wording import _
 from workbench.catalog.vector_sets import vector_set_of
 from workbench.jobs.foreground import run_in_foreground
 from workbench.jobs.models import Job
@@ -13,6 +16,12 @@ from workbench.projects.models import Project
 from workbench.scales.models import ScaleSet
 
 ENCODE_SCALES = "scales"
+LOGGED = {  # by whether context is on, and windows
+    (True, True): gettext_noop("Set the other scales to context and windows."),
+    (True, False): gettext_noop("Set the other scales to context."),
+    (False, True): gettext_noop("Set the other scales to windows."),
+    (False, False): gettext_noop("Set the other scales to none."),
+}
 
 
 def set_scales(*, project: Project, on: Collection[str]) -> Job | None:
@@ -20,7 +29,7 @@ def set_scales(*, project: Project, on: Collection[str]) -> Job | None:
     vector_set = vector_set_of(project)
     with transaction.atomic():
         vector_set.scale_sets.exclude(name__in=on).update(is_on=False)
-        log_change(project.id, f"Set the other scales to {' and '.join(sorted(on)) or 'none'}.")
+        log_change(project.id, LOGGED[CONTEXT.name in on, WINDOWS.name in on])
         for name in on:
             ScaleSet.objects.update_or_create(vector_set=vector_set, name=name, defaults={"is_on": True})
 
@@ -34,7 +43,7 @@ def catch_up(project: Project) -> Job | None:
     in_use = ScaleSet.objects.filter(vector_set__project=project, is_on=True).first()
     if in_use is None:
         return None
-    return queue_job(project=project, kind=ENCODE_SCALES, subject=in_use.vector_set_id, title="Scales")
+    return queue_job(project=project, kind=ENCODE_SCALES, subject=in_use.vector_set_id, title=_("Scales"))
 
 
 def finish_scales(project: Project) -> None:

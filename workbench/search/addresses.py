@@ -7,10 +7,11 @@ from urllib.parse import urlencode
 
 from django.http import QueryDict
 
+from retrieval.wording import _
 from workbench.errors import Refusal
 
 LISTS = ("like", "unlike", "examples", "point")
-AS_JSON = ("filters", "context")
+AS_JSON = {"filters": _("filters"), "context": _("context")}
 
 
 def asked_in(fields: QueryDict) -> dict[str, Any]:
@@ -20,7 +21,9 @@ def asked_in(fields: QueryDict) -> dict[str, Any]:
         try:
             asked[name] = json.loads(asked[name]) if asked.get(name) else ""
         except (ValueError, RecursionError):
-            raise Refusal(f"The {name} in this address cannot be read. It may have been cut short.") from None
+            raise Refusal(
+                _("The %(part)s in this address cannot be read. It may have been cut short.", part=AS_JSON[name])
+            ) from None
     return {name: value for name, value in asked.items() if value != ""}
 
 

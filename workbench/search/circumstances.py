@@ -11,6 +11,7 @@ from retrieval.context.clues import kept_by
 from retrieval.context.conditions import Conditions
 from retrieval.context.evidence import NEUTRAL, Evidence, weigh
 from retrieval.context.records import Sighting
+from retrieval.wording import _
 from workbench.catalog.models import VectorSet
 from workbench.errors import Refusal
 from workbench.reports.lookup import sightings
@@ -82,10 +83,12 @@ def check_filters(vector_set: VectorSet, filters: Conditions) -> None:
 def unknown_names(vector_set: VectorSet, all_conditions: Sequence[Conditions]) -> Iterator[str]:
     for conditions in filter(lambda one: one.zones or one.attributes or one.ranges, all_conditions):
         facts = known_of(vector_set).facts
-        yield from (f"There is no zone named {name}." for name in conditions.zones if not facts.has_zone(name))
+        for name in conditions.zones:
+            if not facts.has_zone(name):
+                yield _("There is no zone named %(name)s.", name=name)
         for column in (*conditions.attributes, *conditions.ranges):
             if not (facts.column(column).codes >= 0).any():
-                yield f"No image has a value for {column}."
+                yield _("No image has a value for %(column)s.", column=column)
 
 
 @lru_cache(maxsize=8)

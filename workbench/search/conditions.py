@@ -6,6 +6,7 @@ from math import isfinite
 from typing import Any
 
 import shapely
+from django.utils.translation import gettext
 from rest_framework import serializers
 
 from retrieval.context.conditions import Conditions
@@ -41,7 +42,7 @@ class ByColumn(serializers.DictField):
     def to_internal_value(self, data: Any) -> dict[str, Any]:
         columns = super().to_internal_value(data)
         if len(columns) > MAX_COLUMNS:
-            raise serializers.ValidationError(f"Name at most {MAX_COLUMNS} columns.")
+            raise serializers.ValidationError(gettext("Name at most %(most)s columns.") % {"most": MAX_COLUMNS})
         return {Name().run_validation(column): value for column, value in columns.items()}
 
 
@@ -62,7 +63,8 @@ class ConditionsInput(serializers.Serializer):
     def to_internal_value(self, data: Any) -> Any:
         """A key that was misspelt and passed over would be a filter that silently keeps everything."""
         if isinstance(data, Mapping) and (unknown := set(data) - set(self.fields)):
-            message = f"There is no key {min(unknown)!a}. The keys are {', '.join(self.fields)}."
+            keys = {"name": ascii(min(unknown)), "known": ", ".join(self.fields)}
+            message = gettext("There is no key %(name)s. The keys are %(known)s.") % keys
             raise serializers.ValidationError({"non_field_errors": [message]})
         return super().to_internal_value(data)
 
@@ -72,22 +74,26 @@ class ConditionsInput(serializers.Serializer):
 
         shape = shapely.from_geojson(json.dumps(region), on_invalid="ignore")
         if shape is None or shape.is_empty:
-            raise serializers.ValidationError("This is not a GeoJSON geometry.")
+            raise serializers.ValidationError(gettext("This is not a GeoJSON geometry."))
         corners = shapely.get_coordinates(shape)
         if len(corners) > MAX_CORNERS or not (abs(corners) <= (360, 90)).all():
-            raise serializers.ValidationError(f"Give at most {MAX_CORNERS:,} corners, as longitude and latitude.")
+            raise serializers.ValidationError(
+                gettext("Give at most %(most)s corners, as longitude and latitude.") % {"most": f"{MAX_CORNERS:,}"}
+            )
         return json.loads(shapely.to_geojson(shapely.force_2d(shape)))
 
     def validate_ranges(self, ranges: dict[str, list[float | None]]) -> dict[str, list[float | None]]:
         for column, (least, most) in ranges.items():
             if (least, most) == (None, None) or (least is not None and most is not None and least > most):
-                raise serializers.ValidationError(f"Give {column} a least value, a most, or both in that order.")
+                raise serializers.ValidationError(
+                    gettext("Give %(column)s a least value, a most, or both in that order.") % {"column": column}
+                )
         return ranges
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         conditions = Conditions(**attrs)
         if conditions.start and conditions.end and conditions.start > conditions.end:
-            raise serializers.ValidationError("The dates end before they start.")
+            raise serializers.ValidationError(gettext("The dates end before they start."))
         return conditions.as_json()
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from retrieval.wording import _
 from workbench.catalog.models import Item
 from workbench.catalog.vector_sets import rows_of, vector_set_of
 from workbench.errors import Refusal
@@ -17,9 +18,9 @@ def explain(item: Item, **asked: Any) -> bytes:
     vector_set = vector_set_of(item.project)
     probes = probes_of(vector_set, understand(vector_set, **asked))
     if not probes:
-        raise Refusal("Give the text or the examples of the search.")
+        raise Refusal(_("Give the text or the examples of the search."))
 
     finder = Finder(vector_set, probe_for(vector_set, probes), None)
     rows = np.array(list(rows_of(vector_set, Item.objects.filter(id=item.id)).values()))
-    _, boxes = finder.standings(rows, finder.index.vectors(rows))
+    boxes = finder.standings(rows, finder.index.vectors(rows))[1]
     return heat_image(vector_set, item, finder.probe, boxes[0])

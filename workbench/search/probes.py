@@ -11,6 +11,7 @@ from retrieval.imagery.files import MAX_FILE_BYTES
 from retrieval.imagery.pictures import as_jpeg, decode
 from retrieval.scoring import away_from, joint_probe
 from retrieval.vectors import normalise
+from retrieval.wording import _
 from workbench.catalog.models import VectorSet
 from workbench.catalog.vector_sets import encoder_of, rows_of, vector_set_of
 from workbench.errors import Refusal
@@ -21,7 +22,7 @@ from workbench.search.sought import Sought
 from workbench.thesaurus.lookup import wordings
 
 EXAMPLE_THUMBNAIL_SIDE = 256
-TEXT_WAS_CUT = "The text is longer than the model reads, so its end was left out. Put what matters first."
+TEXT_WAS_CUT = _("The text is longer than the model reads, so its end was left out. Put what matters first.")
 
 
 def probes_of(vector_set: VectorSet, sought: Sought) -> dict[str, np.ndarray]:
@@ -41,7 +42,7 @@ def notice_for(vector_set: VectorSet, text: str) -> str | None:
 
 def add_example(*, project: Project, image: UploadedFile) -> Example:
     if (image.size or 0) > MAX_FILE_BYTES:
-        raise Refusal(f"An example may be at most {MAX_FILE_BYTES // 2**20} MB.")
+        raise Refusal(_("An example may be at most %(most)s MB.", most=MAX_FILE_BYTES // 2**20))
 
     encoder = encoder_of(vector_set_of(project))
     picture = decode(image.read(), side=encoder.decode_side).image
@@ -67,7 +68,7 @@ def _example_vectors(vector_set: VectorSet, like: Sequence[int], examples: Seque
     rows = rows_of(vector_set, vector_set.project.items.filter(id__in=like))
     uploaded = Example.objects.filter(project=vector_set.project).in_bulk(examples)
     if unknown := (set(like) - set(rows)) | (set(examples) - set(uploaded)):
-        raise Refusal(f"This project has no example image with the id {min(unknown)}.")
+        raise Refusal(_("This project has no example image with the id %(id)s.", id=min(unknown)))
 
     stored = vector_set.file.rows(max(rows.values(), default=-1) + 1)
     return [*stored[list(rows.values())].astype(np.float32), *(example.vector for example in uploaded.values())]

@@ -10,9 +10,13 @@ from shapely.geometry import mapping
 
 from retrieval.scales import WHOLE
 from retrieval.scoring import standing
+from retrieval.wording import _
 from workbench.catalog.models import Item, image_url
 from workbench.search.facts import Known, known_about
 from workbench.search.ranking import Finder, Ranked
+from workbench.wording import translated
+
+PULLS = {True: _("labelled a match"), False: _("rejected"), None: _("a match of a similar query")}
 
 
 def best_results(finder: Finder, ranked: Ranked, top: int, *, without: Collection[int]) -> list[dict[str, Any]]:
@@ -45,16 +49,23 @@ def _why(finder: Finder, ranked: Ranked, at: int, usual: np.ndarray) -> list[str
     words = [_likeness(ranked.standings[at], _box(ranked, at), usual)] if finder.probe.any() else []
     words += finder.circumstances.why(ranked.items[at]) if finder.circumstances else []
     if (pull := ranked.pulls[at]).strength:
-        words.append({True: "labelled a match", False: "rejected", None: "a match of a similar query"}[pull.label])
-    return words
+        words.append(PULLS[pull.label])
+    return [translated(one) for one in words]
 
 
 def _likeness(own: float, box: list[float] | None, usual: np.ndarray) -> str:
     """`usual` has the standings of the archive's sample, in order."""
     above = 100 * (1 - np.searchsorted(usual, own) / len(usual))
-    place = f"top {max(1, ceil(above))}%" if above <= 50 else f"bottom {max(1, ceil(100 - above))}%"
-    scale = "" if box is None else ", with its surroundings" if box[2] * box[3] > 1 else ", in the outline"
-    return f"{place} by look{scale}"
+    if above <= 50:
+        place = _("top %(share)s by look", share=f"{max(1, ceil(above))}%")
+    else:
+        place = _("bottom %(share)s by look", share=f"{max(1, ceil(100 - above))}%")
+
+    if box is None:
+        return place
+    if box[2] * box[3] > 1:
+        return _("%(rank)s, with its surroundings", rank=place)
+    return _("%(rank)s, in the outline", rank=place)
 
 
 def _box(ranked: Ranked, at: int) -> list[float] | None:

@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.utils.translation import gettext
 from rest_framework import serializers
 
 from workbench.inputs import Id
@@ -46,7 +47,9 @@ class TopInput(serializers.Serializer):
 class SearchInput(SoughtInput, TopInput):
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if not asks_something(attrs):
-            raise serializers.ValidationError("Give a text, an example image, a point or a filter to search by.")
+            raise serializers.ValidationError(
+                gettext("Give a text, an example image, a point or a filter to search by.")
+            )
         return attrs
 
 

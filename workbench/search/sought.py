@@ -9,6 +9,7 @@ import shapely
 
 from retrieval.context.clues import Dates, kept_by
 from retrieval.context.conditions import Conditions
+from retrieval.wording import _
 from workbench.catalog.models import VectorSet
 from workbench.errors import Refusal
 from workbench.reports.lookup import read_search
@@ -70,7 +71,7 @@ def _item_at(vector_set: VectorSet, point: Sequence[float], sought: Sought) -> i
     known = known_of(vector_set)
     metres = np.where(known.usable, known.facts.ground.metres_to(shapely.Point(point)), np.nan)
     if not (metres <= MOST_METRES_FROM_A_POINT).any():
-        raise Refusal("There is no imagery at that point.")
+        raise Refusal(_("There is no imagery at that point."))
 
     there = np.flatnonzero(metres <= np.nanmin(metres))
     days = np.nan_to_num(known.facts.days[there])

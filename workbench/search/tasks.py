@@ -7,11 +7,15 @@ from workbench.search.probes import notice_for, probes_of
 from workbench.search.ranking import Finder, probe_for, rank
 from workbench.search.results import best_results
 from workbench.search.sought import understand
+from workbench.wording import translated
 
 
 @app.task
 def score(project_id: int, *, top: int, **asked: Any) -> dict[str, Any]:
-    """The body of a search reply. It takes and returns JSON alone, so any worker can run it."""
+    """The body of a search reply. It takes and returns JSON alone, so any worker can run it.
+
+    Its words are in the active language, which in a worker is English.
+    """
     vector_set = VectorSet.objects.select_related("project").filter(project_id=project_id).first()
     if vector_set is None:
         return {"results": [], "notice": None, "look": asked.get("text", ""), "like": [], "context": []}
@@ -27,7 +31,7 @@ def score(project_id: int, *, top: int, **asked: Any) -> dict[str, Any]:
     notices = [notice_for(vector_set, sought.look), *dict.fromkeys(unknown_names(vector_set, sought.context))]
     return {
         "results": results,
-        "notice": " ".join(filter(None, notices)) or None,
+        "notice": " ".join(map(translated, filter(None, notices))) or None,
         "look": sought.look,
         "like": list(sought.like),
         "context": [conditions.as_json() for conditions in sought.context],

@@ -4,7 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from typing import Any, NamedTuple
 
+from django.utils.formats import date_format
+from django.utils.translation import gettext, pgettext
+
 from retrieval.context.clues import range_in_words
+from retrieval.wording import _
+from workbench.reports.spans import span_in_words
+from workbench.wording import translated
 
 Json = Mapping[str, Any]
 
@@ -23,7 +29,8 @@ def terms_of(filters: Json, context: Sequence[Json]) -> list[Term]:
 
     for conditions in context:
         others = [other for other in context if other is not conditions]
-        terms.append(Term(", ".join(words for words, _ in _parts(conditions)), False, {"context": others}))
+        words = pgettext("between terms", ", ").join(words for words, _rest in _parts(conditions))
+        terms.append(Term(words, False, {"context": others}))
     return terms
 
 
@@ -32,21 +39,25 @@ def _parts(conditions: Json) -> Iterator[tuple[str, Json]]:
     if conditions.get("start") or conditions.get("end"):
         yield _dates(conditions.get("start"), conditions.get("end")), _less(conditions, "start", "end")
     if zones := conditions.get("zones"):
-        yield " or ".join(zones), _less(conditions, "zones")
+        yield _any_of(zones), _less(conditions, "zones")
     if conditions.get("region"):
-        yield "the region on the map", _less(conditions, "region")
+        yield gettext("the region on the map"), _less(conditions, "region")
 
     for column, values in conditions.get("attributes", {}).items():
-        yield f"{column} is {' or '.join(values)}", _less_column(conditions, "attributes", column)
+        words = gettext("%(column)s is %(value)s") % {"column": column, "value": _any_of(values)}
+        yield words, _less_column(conditions, "attributes", column)
     for column, ends in conditions.get("ranges", {}).items():
-        yield f"{column} {range_in_words(*ends)}", _less_column(conditions, "ranges", column)
+        words = translated(_("%(column)s %(range)s", column=column, range=range_in_words(*ends)))
+        yield words, _less_column(conditions, "ranges", column)
 
 
 def _dates(start: str | None, end: str | None) -> str:
-    first, last = (day and f"{date.fromisoformat(day):%d %b %Y}".lstrip("0") for day in (start, end))
-    if not (first and last):
-        return f"from {first}" if first else f"until {last}"
-    return first if first == last else f"{first} to {last}"
+    layout = pgettext("date format", "j M Y")
+    return span_in_words(*(day and date_format(date.fromisoformat(day), layout) for day in (start, end)))
+
+
+def _any_of(names: Sequence[str]) -> str:
+    return pgettext("between names", " or ").join(names)
 
 
 def _less(fields: Json, *names: str) -> Json:

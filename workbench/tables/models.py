@@ -1,7 +1,10 @@
 import uuid
+from typing import Any
 
 from django.db import models
+from django.utils.translation import gettext
 
+from retrieval.wording import unpacked
 from workbench.catalog.models import Archive
 from workbench.projects.models import Project
 
@@ -11,7 +14,7 @@ class Table(models.Model):
     name = models.TextField()
     sha256 = models.CharField(max_length=64)
     choices = models.JSONField(default=dict)  # only what the user has said
-    preview = models.JSONField()
+    preview = models.JSONField()  # its messages are packed
     version = models.UUIDField(default=uuid.uuid4)  # new whenever it is read again
     # Its place among the tables in use, of which a later one wins a column. None while it is a draft.
     turn = models.IntegerField(null=True)
@@ -28,6 +31,11 @@ class Table(models.Model):
     @property
     def kind(self) -> str:
         return str(self.preview["kind"])
+
+    @property
+    def shown_preview(self) -> dict[str, Any]:
+        """In the reader's language."""
+        return unpacked(self.preview, gettext)
 
 
 class Original(models.Model):

@@ -3,6 +3,7 @@ from typing import Any
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext, gettext_lazy
 from django.views.decorators.http import require_POST
 
 from retrieval.tables.cells import as_text
@@ -17,8 +18,13 @@ from workbench.tables.models import Table
 from workbench.tables.serializers import ChoicesInput, TableInput
 from workbench.tables.tables import change_table, cut_by_polygons, remove_table, stop_cutting, upload_table, use_table
 from workbench.tables.unmatched import unmatched_in
+from workbench.wording import translated
 
-KINDS = {FILES: "Attributes of files", ZONES: "Zones or fields", OBSERVATIONS: "Observations"}
+KINDS = {
+    FILES: gettext_lazy("Attributes of files"),
+    ZONES: gettext_lazy("Zones or fields"),
+    OBSERVATIONS: gettext_lazy("Observations"),
+}
 ACCEPTED = ",".join(filter(None, SUFFIXES))
 
 
@@ -30,7 +36,7 @@ def tables(request: HttpRequest, project: str) -> HttpResponse:
 
     listed = sorted(found.tables.order_by("id"), key=lambda one: (not one.in_use, one.turn))
     context = {"project": found, "tables": [(one, KINDS[one.kind]) for one in listed]}
-    return render(request, "tables/tables.html", context | {"accepted": ACCEPTED, "formats": FORMATS})
+    return render(request, "tables/tables.html", context | {"accepted": ACCEPTED, "formats": translated(FORMATS)})
 
 
 def table(request: HttpRequest, table: int) -> HttpResponse:
@@ -38,10 +44,10 @@ def table(request: HttpRequest, table: int) -> HttpResponse:
     if request.method == "POST":
         found = change_table(found, may_draft=True, **validated(ChoicesInput, _changes(found, request.POST)))
         if "use" in request.POST:
-            messages.success(request, f"{use_table(found).name} is in use.")
+            messages.success(request, gettext("%(name)s is in use.") % {"name": use_table(found).name})
         return redirect("table", found.id)
 
-    preview = found.preview
+    preview = found.shown_preview
     context = {
         **{"project": found.project, "table": found, "preview": preview, "unmatched": unmatched_in(found)},
         **{"kinds": KINDS, "types": TYPES, "accepted": ACCEPTED},

@@ -4,21 +4,25 @@ import hashlib
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from datetime import date
+from functools import reduce
 from typing import Any
 
 import shapely
 from shapely.geometry.base import BaseGeometry
 
 from retrieval.errors import InputError
+from retrieval.imagery.files import suffix_of
 from retrieval.tables.cells import tidy
-from retrieval.tables.formats import read_files, suffix_of
+from retrieval.tables.formats import read_files
 from retrieval.tables.geometries import is_polygon
 from retrieval.tables.reading import Choices, Reading, read_table
 from retrieval.tables.rows import Rows
+from retrieval.wording import _, about, cleaned
 from workbench.errors import Refusal
 
 FIRST_ROWS = 8
 LONGEST_CELL = 200
+SHAPES: dict[str, str] = {shape: shape for shape in (_("Point"), _("LineString"), _("Polygon"), _("MultiPolygon"))}
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,7 @@ def examine(files: Mapping[str, bytes], choices: Mapping[str, Any]) -> Examined:
     try:
         cells = read_files(files, sheet=choices.get("sheet", ""))
     except InputError as error:
-        raise Refusal(f"{name}: {tidy(str(error))}") from error
+        raise Refusal(about(name, cleaned(str(error), tidy))) from error
 
     reading = read_table(cells, Choices(**choices))
     rows = reading.rows
@@ -64,14 +68,19 @@ def examine(files: Mapping[str, bytes], choices: Mapping[str, Any]) -> Examined:
 
 def require_ready(name: str, preview: Mapping[str, Any], *, answer_as: str = "{field}={way}") -> None:
     if preview["problem"]:
-        raise Refusal(f"{name}: {preview['problem']}")
+        raise Refusal(about(name, preview["problem"]))
     if not preview["is_ready"]:
         question = next(question for question in preview["questions"] if question["is_open"])
         answers = [
-            f"{answer_as.format(field=question['field'], way=one['way'])} for {one['meaning']}"
+            _(
+                "%(answer)s for %(meaning)s",
+                answer=answer_as.format(field=question["field"], **one),
+                meaning=one["meaning"],
+            )
             for one in question["answers"]
         ]
-        raise Refusal(f"{name}: {question['text']} Give {', or '.join(answers)}.")
+        either = reduce(lambda one, other: _("%(one)s, or %(other)s", one=one, other=other), answers)
+        raise Refusal(about(name, _("%(question)s Give %(answers)s.", question=question["text"], answers=either)))
 
 
 def _row(reading: Reading, row: int, line: int) -> dict[str, Any]:
@@ -85,4 +94,5 @@ def _row(reading: Reading, row: int, line: int) -> dict[str, Any]:
 
 def _in_words(geometry: BaseGeometry) -> str:
     x, y = shapely.get_coordinates(shapely.centroid(geometry))[0]
-    return f"{geometry.geom_type} at {abs(y):.4f}°{'NS'[bool(y < 0)]} {abs(x):.4f}°{'EW'[bool(x < 0)]}"
+    degrees = f"{abs(y):.4f}°{'NS'[bool(y < 0)]} {abs(x):.4f}°{'EW'[bool(x < 0)]}"
+    return _("%(shape)s at %(degrees)s", shape=SHAPES.get(geometry.geom_type, geometry.geom_type), degrees=degrees)

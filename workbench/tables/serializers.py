@@ -114,4 +114,4 @@ class PreviewedTableOutput(TableOutput):
 
     @extend_schema_field(PreviewOutput)
     def get_preview(self, table: Table) -> Any:
-        return PreviewOutput({**table.preview, "unmatched": unmatched_in(table)}).data
+        return PreviewOutput({**table.shown_preview, "unmatched": unmatched_in(table)}).data

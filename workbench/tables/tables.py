@@ -9,9 +9,11 @@ import shapely
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.db.models import Max
+from django.utils.translation import gettext_noop
 
 from retrieval.tables.formats import check_bytes
 from retrieval.tables.roles import ZONES
+from retrieval.wording import _, packed
 from workbench.catalog.outlines import set_outlines
 from workbench.errors import Refusal
 from workbench.projects.changes import log_change
@@ -32,7 +34,7 @@ def upload_table(
     check_bytes(sum(file.size or 0 for file in files))
     old = project.tables.filter(id=replaces).first() if replaces else None
     if replaces and not old:
-        raise Refusal(f"The project has no table {replaces} to replace.")
+        raise Refusal(_("The project has no table %(id)s to replace.", id=replaces))
 
     # How the old file wrote its dates and numbers says nothing of the new one, so that is asked again.
     inherited = {"kind": old.kind, "columns": old.choices.get("columns", {})} if old else {}
@@ -73,14 +75,20 @@ def change_table(table: Table, *, in_use: bool = False, may_draft: bool = False,
             _store(table, examined)
             _cut_if_it_did(table)
         if examined and table.in_use:
-            log_change(table.project_id, f"Changed how the table {table.name} is read.")
+            log_change(table.project_id, gettext_noop("Changed how the table %(name)s is read."), name=table.name)
         return use_table(table) if in_use else table
 
 
 def check_columns(examined: Examined, columns: Mapping[str, Any]) -> None:
     known = [column["name"] for column in examined.preview["columns"]]
     if unknown := set(columns) - set(known):
-        raise Refusal(f"There is no column {min(unknown)!r}. The columns are {', '.join(known[:20])}.")
+        raise Refusal(
+            _(
+                "There is no column %(name)s. The columns are %(known)s.",
+                name=repr(min(unknown)),
+                known=", ".join(known[:20]),
+            )
+        )
 
 
 @transaction.atomic
@@ -89,7 +97,7 @@ def use_table(table: Table) -> Table:
     table = _locked(table)
     if table.in_use:
         return table
-    require_ready(table.name, table.preview)
+    require_ready(table.name, table.shown_preview)
 
     others = table.project.tables.exclude(id=table.id)
     same = others.filter(sha256=table.sha256, archive=table.archive_id, turn__isnull=False)
@@ -103,7 +111,7 @@ def use_table(table: Table) -> Table:
     table.cuts_chips, table.replaces = any(one.cuts_chips for one in gone), None
     table.save()
     others.filter(id__in=[one.id for one in gone]).delete()
-    log_change(table.project_id, f"Put the table {table.name} to use.")
+    log_change(table.project_id, gettext_noop("Put the table %(name)s to use."), name=table.name)
     _cut_if_it_did(table)
     return table
 
@@ -113,7 +121,7 @@ def remove_table(table: Table) -> None:
     stop_cutting(table := _locked(table))
     table.delete()
     if table.in_use:
-        log_change(table.project_id, f"Removed the table {table.name}.")
+        log_change(table.project_id, gettext_noop("Removed the table %(name)s."), name=table.name)
 
 
 @transaction.atomic
@@ -121,7 +129,7 @@ def cut_by_polygons(table: Table) -> Table:
     """Polygons of one name make one chip."""
     table = _locked(table)
     if not (table.in_use and table.kind == ZONES and table.preview["polygons"]):
-        raise Refusal("Only a table of zones that is in use, and has polygons, can cut chips.", status=409)
+        raise Refusal(_("Only a table of zones that is in use, and has polygons, can cut chips."), status=409)
 
     rows, polygons = rows_of(table), defaultdict(list)
     for name, polygon in zip(rows.names, rows.geometries, strict=True):
@@ -131,7 +139,7 @@ def cut_by_polygons(table: Table) -> Table:
 
     table.project.tables.update(cuts_chips=False)
     table.cuts_chips = True
-    log_change(table.project_id, f"Cut the chips by the polygons of {table.name}.")
+    log_change(table.project_id, gettext_noop("Cut the chips by the polygons of %(name)s."), name=table.name)
     table.save()
     return table
 
@@ -142,7 +150,7 @@ def stop_cutting(table: Table) -> Table:
     if table.cuts_chips:
         set_outlines(project=table.project, outlines={})
         table.cuts_chips = False
-        log_change(table.project_id, "Cut the chips into squares again.")
+        log_change(table.project_id, gettext_noop("Cut the chips into squares again."))
         table.save()
     return table
 
@@ -157,7 +165,7 @@ def _locked(table: Table) -> Table:
     Project.objects.select_for_update(no_key=True).get(id=table.project_id)
     found = Table.objects.filter(id=table.id).first()
     if found is None:
-        raise Refusal("This table has been removed or replaced.", status=409)
+        raise Refusal(_("This table has been removed or replaced."), status=409)
     return found
 
 
@@ -172,7 +180,7 @@ def _changed(table: Table, changes: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _store(table: Table, examined: Examined) -> None:
-    table.choices, table.preview, table.version = examined.choices, examined.preview, uuid.uuid4()
+    table.choices, table.preview, table.version = examined.choices, packed(examined.preview), uuid.uuid4()
     table.save()
     Content.objects.filter(table=table).delete()
     if examined.rows:

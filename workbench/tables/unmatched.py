@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
 from heapq import nsmallest
 
 import numpy as np
@@ -16,11 +17,17 @@ from retrieval.context.records import Record
 from retrieval.tables.matching import match_files
 from retrieval.tables.roles import FILES, OBSERVATIONS
 from retrieval.tables.rows import Rows
+from retrieval.wording import _
 from workbench.catalog.models import Scene
 from workbench.tables import lookup
 from workbench.tables.models import Table
+from workbench.wording import translated
 
 LISTED = 100
+NO_FILE = _("No file has this name.")
+NO_ZONE = _("No zone has this name.")
+NO_IMAGE_HERE = _("No image lies here.")
+NO_IMAGE_NEAR = _("No image lies within %(most)s km.", most=MOST_METRES_APART // 1000)
 
 Causes = Iterator[tuple[int, str]]  # each row that meets nothing, and why
 
@@ -62,7 +69,8 @@ def unmatched(project_id: int, kind: str, rows: Rows, archive_id: int | None = N
 
     first = nsmallest(LISTED, causes)
     return Unmatched(
-        len(causes), [Miss(rows.lines[row], rows.names[row] or str(rows.days[row]), causes[row]) for row in first]
+        len(causes),
+        [Miss(rows.lines[row], rows.names[row] or str(rows.days[row]), translated(causes[row])) for row in first],
     )
 
 
@@ -70,11 +78,18 @@ def _of_files(project_id: int, rows: Rows, archive_id: int | None) -> Causes:
     matches = match_files(rows.names, lookup.known_files(project_id, archive_id))
     for row in set(range(len(rows))).difference(matches.row_of.values()):
         if row in matches.several:
-            yield row, f"It fits several files, such as {' and '.join(matches.several[row])}."
+            yield (
+                row,
+                _(
+                    "It fits several files, such as %(one)s and %(other)s.",
+                    one=matches.several[row][0],
+                    other=matches.several[row][1],
+                ),
+            )
         elif row in matches.rivals:
-            yield row, f"Line {rows.lines[matches.rivals[row]]} names the same file."
+            yield row, _("Line %(line)s names the same file.", line=rows.lines[matches.rivals[row]])
         else:
-            yield row, "No file has this name."
+            yield row, NO_FILE
 
 
 def _of_names(project_id: int, rows: Rows, said: list[Record]) -> Causes:
@@ -83,7 +98,7 @@ def _of_names(project_id: int, rows: Rows, said: list[Record]) -> Causes:
     known |= {name for name, place in zip(rows.names, rows.geometries, strict=True) if place is not None}
     folded = {str(name).casefold() for name in known}
     unknown = {name for name in names if name.casefold() not in folded}
-    yield from ((row, "No zone has this name.") for row, name in enumerate(rows.names) if name in unknown)
+    yield from ((row, NO_ZONE) for row, name in enumerate(rows.names) if name in unknown)
 
 
 def _imagery(project_id: int, said: list[Record]) -> shapely.STRtree:
@@ -101,14 +116,14 @@ def _of_stations(project_id: int, rows: Rows, said: list[Record]) -> Causes:
     ends = in_space(shapely.get_coordinates(shapely.shortest_line(stations[placed], imagery.geometries[nearest])))
 
     for row in placed[np.linalg.norm(ends[::2] - ends[1::2], axis=1) > MOST_METRES_APART].tolist():
-        yield row, f"No image lies within {MOST_METRES_APART // 1000} km."
+        yield row, NO_IMAGE_NEAR
 
 
 def _of_polygons(project_id: int, rows: Rows, said: list[Record]) -> Causes:
     met = set(_imagery(project_id, said).query(rows.geometries, "intersects")[0].tolist())
     for row, polygon in enumerate(rows.geometries):
         if polygon is not None and row not in met:
-            yield row, "No image lies here."
+            yield row, NO_IMAGE_HERE
 
 
 def _of_days(project_id: int, rows: Rows, said: list[Record]) -> Causes:
@@ -117,7 +132,13 @@ def _of_days(project_id: int, rows: Rows, said: list[Record]) -> Causes:
 
     for row, (day, reach) in enumerate(zip(rows.days, _reaches(rows), strict=True)):
         if day and bisect_left(days, day.toordinal() - reach) == bisect_right(days, day.toordinal() + reach):
-            yield row, f"No image is dated within {reach} days of {day}."
+            yield row, _no_image_then(day, reach)
+
+
+@lru_cache(maxsize=4096)
+def _no_image_then(day: date, reach: int) -> str:
+    """Many rows share a day."""
+    return _("No image is dated within %(count)s days of %(day)s.", count=reach, day=day)
 
 
 def _reaches(rows: Rows) -> list[int]:

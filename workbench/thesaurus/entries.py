@@ -9,10 +9,12 @@ from typing import IO, Any
 from django.db import transaction
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext_noop
 from rest_framework.exceptions import ValidationError
 
 from retrieval.phrases import key_of
 from retrieval.reports.glossaries import read_glossary
+from retrieval.wording import _
 from workbench.errors import Refusal, describe
 from workbench.inputs import validated
 from workbench.projects.access import require
@@ -23,7 +25,7 @@ from workbench.thesaurus.serializers import MAX_SYNONYMS, EntryInput
 
 MAX_ENTRIES = 20_000
 MAX_BYTES = 16 * 2**20
-TOO_MANY = f"A thesaurus holds at most {MAX_ENTRIES:,} terms."
+TOO_MANY = _("A thesaurus holds at most %(most)s terms.", most=f"{MAX_ENTRIES:,}")
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,11 @@ def add_entries(project: Project, given: Sequence[dict[str, Any]]) -> Added:
         extended = [entries[key] for key, plain in before.items() if entries[key].plain != plain]
         Entry.objects.bulk_update(extended, ["synonyms", "circumstances"], batch_size=200)
         Entry.objects.bulk_create(entry for key, entry in entries.items() if key not in before)
-        log_change(project.id, f"Added to the thesaurus: {', '.join(fields['term'] for fields in given)}.")
+        log_change(
+            project.id,
+            gettext_noop("Added to the thesaurus: %(terms)s."),
+            terms=", ".join(fields["term"] for fields in given),
+        )
     return Added(len(entries) - len(before), len(extended))
 
 
@@ -59,14 +65,14 @@ def import_entries(project: Project, *, file: IO[bytes]) -> Added:
 def read_entries(file: IO[bytes]) -> list[dict[str, Any]]:
     data = file.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
-        raise Refusal(f"A thesaurus's file is at most {MAX_BYTES >> 20} MB.")
+        raise Refusal(_("A thesaurus's file is at most %(most)s MB.", most=MAX_BYTES >> 20))
 
     entries = []
     for line, entry in read_glossary(data, file.name):
         try:
             entries.append(validated(EntryInput, asdict(entry)))
         except ValidationError as error:
-            raise Refusal(f"Line {line}, {describe(error)}") from None
+            raise Refusal(_("Line %(line)s, %(cause)s", line=line, cause=describe(error))) from None
         if len(entries) > MAX_ENTRIES:
             raise Refusal(TOO_MANY)
     return entries
@@ -75,18 +81,18 @@ def read_entries(file: IO[bytes]) -> list[dict[str, Any]]:
 def change_entry(entry: Entry, *, term: str, synonyms: list[str], circumstances: str) -> None:
     with _changing(entry.project_id):
         if Entry.objects.filter(project_id=entry.project_id, key=key_of(term)).exclude(id=entry.id).exists():
-            raise Refusal(f"The term {term} has an entry already.")
+            raise Refusal(_("The term %(term)s has an entry already.", term=term))
 
         entry.term, entry.key = term, key_of(term)
         entry.synonyms, entry.circumstances = _distinct(term, synonyms), circumstances
         entry.save()
-        log_change(entry.project_id, f"Changed the thesaurus's entry {term}.")
+        log_change(entry.project_id, gettext_noop("Changed the thesaurus's entry %(term)s."), term=term)
 
 
 def remove_entry(entry: Entry) -> None:
     with _changing(entry.project_id):
         entry.delete()
-        log_change(entry.project_id, f"Removed {entry.term} from the thesaurus.")
+        log_change(entry.project_id, gettext_noop("Removed %(term)s from the thesaurus."), term=entry.term)
 
 
 def entry_for(request: HttpRequest, entry_id: int) -> Entry:
@@ -99,7 +105,7 @@ def entry_for(request: HttpRequest, entry_id: int) -> Entry:
 def _changing(project_id: int) -> Iterator[None]:
     """The revision is a time. A count would repeat itself in a database that was restored."""
     with transaction.atomic():
-        edition, _ = Edition.objects.select_for_update().get_or_create(project_id=project_id)
+        edition = Edition.objects.select_for_update().get_or_create(project_id=project_id)[0]
         yield
         edition.revision = max(time.time_ns(), edition.revision + 1)
         edition.save()
@@ -110,5 +116,5 @@ def _distinct(term: str, synonyms: Sequence[str]) -> list[str]:
     for word in (term, *synonyms):
         first_spellings.setdefault(key_of(word), word)
     if len(first_spellings) > MAX_SYNONYMS + 1:
-        raise Refusal(f"The term {term} would have more than {MAX_SYNONYMS} synonyms.")
+        raise Refusal(_("The term %(term)s would have more than %(most)s synonyms.", term=term, most=MAX_SYNONYMS))
     return list(first_spellings.values())[1:]

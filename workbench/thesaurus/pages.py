@@ -3,6 +3,7 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils.translation import gettext
 from django.views.decorators.http import require_POST
 
 from retrieval.phrases import key_of
@@ -20,7 +21,10 @@ def thesaurus(request: HttpRequest, project: str) -> HttpResponse:
     found = project_for(request, project, Role.EXPERT)
     if request.method == "POST":
         done = import_entries(found, **validated(GlossaryInput, request.FILES))
-        messages.success(request, f"Terms added: {done.added:,}. Terms that gained something: {done.extended:,}.")
+        counts = {"added": f"{done.added:,}", "extended": f"{done.extended:,}"}
+        messages.success(
+            request, gettext("Terms added: %(added)s. Terms that gained something: %(extended)s.") % counts
+        )
         return redirect("thesaurus", found.name)
 
     entries = list(found.entries.order_by("-id"))
@@ -37,8 +41,8 @@ def entry(request: HttpRequest, entry: int) -> HttpResponse:
     found = entry_for(request, entry)
     if "remove" in request.POST:
         remove_entry(found)
-        messages.success(request, f"{found.term} is removed.")
+        messages.success(request, gettext("%(name)s is removed.") % {"name": found.term})
     else:
         change_entry(found, **validated(EntryInput, request.POST.dict()))
-        messages.success(request, f"{found.term} is saved.")
+        messages.success(request, gettext("%(name)s is saved.") % {"name": found.term})
     return redirect(reverse("thesaurus", args=[found.project.name], query=request.GET))

@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.utils.translation import gettext
 from rest_framework import serializers
 
 from retrieval.phrases import key_of
@@ -17,7 +18,7 @@ class Word(serializers.CharField):
     def to_internal_value(self, data: Any) -> str:
         word = " ".join(super().to_internal_value(data).split())
         if not key_of(word):
-            raise serializers.ValidationError("Give a word, with letters or digits.")
+            raise serializers.ValidationError(gettext("Give a word, with letters or digits."))
         return word
 
 

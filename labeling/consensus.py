@@ -4,8 +4,9 @@ import zlib
 from dataclasses import dataclass
 from enum import StrEnum
 
-FIRST_VOTES_CHECKED = 24
-LATER_ONE_IN = 10
+from labeling.panels import Advice
+
+CHECKED_ONE_IN = 20
 UNSURE_TOO_OFTEN = 2
 
 
@@ -34,37 +35,38 @@ class Outcome:
     cause: Cause | None = None  # of a dispute
     missing: int = 0  # how many more people should be asked
 
-    @property
-    def disputed(self) -> bool:
-        return self.cause is not None
 
-
-def settle(*, yes: int, no: int, ruling: bool | None, overlap: int | None, checked: bool) -> Outcome:
-    """An expert's ruling decides. Else votes that agree do, and votes that differ are a dispute.
-
-    With an `overlap`, nothing is decided until that many people have said yes or no. Without one, a lone vote
-    stands at once, and still asks for a second if it is `checked`.
-    """
-    if ruling is not None:
-        return Outcome(ruling, Source.EXPERT)
-
-    votes, needed = yes + no, overlap or 1
-    if votes < needed:
-        return Outcome(missing=needed - votes)
+def settle_fixed(*, yes: int, no: int, overlap: int) -> Outcome:
+    """Nothing is decided until `overlap` people have said yes or no. Any split is a dispute."""
+    if yes + no < overlap:
+        return Outcome(missing=overlap - yes - no)
     if yes and no:
         return Outcome(cause=Cause.SPLIT)
-    if votes > 1:
-        return Outcome(bool(yes), Source.CONSENSUS)
-    return Outcome(bool(yes), Source.ANNOTATOR, missing=int(checked and overlap is None))
+    return Outcome(bool(yes), _source(yes + no))
 
 
-def deserves_check(*, earlier_votes: int, query: int, item: int) -> bool:
-    """A person's first votes on a query all get a second opinion. Later ones do by a draw that nobody can see."""
-    return earlier_votes < FIRST_VOTES_CHECKED or zlib.crc32(f"{query}:{item}".encode()) % LATER_ONE_IN == 0
+def settle_adaptive(*, lean: bool | None, advice: Advice, agreeing: int, unsure: int, is_stranded: bool) -> Outcome:
+    """Votes that nobody contests are the label at once, also while another is asked for.
+
+    A contested item that `is_stranded` has nobody at work left to ask. It goes to the expert, and stays on offer
+    to whoever comes first.
+    """
+    source = None if lean is None else _source(agreeing)
+    if advice == Advice.ENOUGH:
+        return Outcome(lean, source)
+    if advice == Advice.ASK_EXPERT:
+        return Outcome(cause=Cause.SPLIT)
+    if advice == Advice.BREAK_TIE:
+        return Outcome(cause=Cause.SPLIT if is_stranded else None, missing=1)
+    if unsure >= UNSURE_TOO_OFTEN:
+        return Outcome(lean, source, Cause.UNSURE)
+    return Outcome(lean, source, missing=1)
 
 
-def answer(*, yes: int, no: int, ruling: bool | None) -> float | None:
-    """What the learner is told. It does not wait for a label: every vote counts at once."""
-    if ruling is not None:
-        return float(ruling)
-    return yes / (yes + no) if yes + no else None
+def is_drawn_for_check(*, group: str, item: int) -> bool:
+    """Some votes get a second opinion however sure they look, by a draw that nobody can see."""
+    return zlib.crc32(f"{group}:{item}".encode()) % CHECKED_ONE_IN == 0
+
+
+def _source(agreeing: int) -> Source:
+    return Source.CONSENSUS if agreeing > 1 else Source.ANNOTATOR

@@ -5,7 +5,6 @@ from itertools import islice
 
 import numpy as np
 from django.conf import settings
-from django.db.models import Q
 
 from labeling.learner import MAX_TEACHERS
 from retrieval.context.conditions import Conditions
@@ -75,7 +74,7 @@ def _in_play(query: Query) -> list[int]:
 
 def _match_rows(query: Query, answered: dict[int, int], dice: np.random.Generator) -> list[int]:
     """Half are the newest matches, and half are drawn from the older ones."""
-    liked = query.tallies.filter(Q(yes__gt=0, ruling=None) | Q(ruling=True)).order_by("-id")
+    liked = query.tallies.filter(answer__gt=0).order_by("-id")
     rows = [answered[item] for item in liked.values_list("item_id", flat=True) if item in answered]
 
     half = MATCHES_PROBED // 2

@@ -4,16 +4,18 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from itertools import islice
 
-from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
-from labeling.sampling import Reason
+from workbench.annotation.assessing import assess_when_due
 from workbench.annotation.choosing import UPCOMING, fresh_items
+from workbench.annotation.gold import with_gold
 from workbench.annotation.locks import locked
 from workbench.annotation.models import Query, Task
 from workbench.annotation.openness import is_open_to
 from workbench.annotation.queues import Queue, queue_of, renew
+from workbench.annotation.waiting import check_in, waiting_for
 from workbench.catalog.models import OFFERED, Item, image_url
 from workbench.projects.models import Person
 
@@ -78,13 +80,19 @@ def _claim_from(queue: Queue, query: Query, person: Person, count: int) -> Claim
 
         with locked(query):
             queue.catch_up(query)
-            holds = _holds(query, person)
+            holds, voter = _holds(query, person), check_in(query, person)
+            has_team = query.voters.exclude(person=person).exists()
 
-            waiting = _waiting(query, person, holds, count + UPCOMING)
-            reasons = dict.fromkeys(waiting[:count], Reason.SECOND_OPINION)
-            full = {item for item, holders in holds.everyone.items() if holders >= (query.overlap or 1)}
-            fresh, likely = fresh_items(queue, query, full | holds.own, count - len(reasons))
-            return _lend(query, person, reasons | fresh, upcoming=[*waiting[count:], *likely][:UPCOMING])
+            waiting = waiting_for(voter, count + UPCOMING, held=holds.everyone, own=holds.own)
+            tasks = [Task(item_id=item, reason=reason) for item, reason in islice(waiting.items(), count)]
+            fresh, likely = _fresh_tasks(queue, query, holds, count - len(tasks), with_beliefs=has_team)
+            if has_team and query.overlap is None:
+                fresh = with_gold(fresh, voter)
+            lent = _lend(query, person, tasks + fresh, upcoming=[*list(waiting)[count:], *likely][:UPCOMING])
+
+    if has_team:
+        assess_when_due(query)
+    return lent
 
 
 def _holds(query: Query, person: Person) -> Holds:
@@ -92,30 +100,32 @@ def _holds(query: Query, person: Person) -> Holds:
     return Holds(Counter(item for item, _ in leases), {item for item, holder in leases if holder == person.id})
 
 
-def _waiting(query: Query, person: Person, holds: Holds, count: int) -> list[int]:
-    own_vote = Task.objects.filter(query=query, item=OuterRef("item"), person=person).exclude(verdict="")
-    wanting = query.tallies.filter(
-        ~Exists(own_vote), missing__gt=0, item__retired=False, item__unusable=False
-    ).order_by("id")
+def _fresh_tasks(
+    queue: Queue, query: Query, holds: Holds, count: int, *, with_beliefs: bool
+) -> tuple[list[Task], list[int]]:
+    full = {item for item, holders in holds.everyone.items() if holders >= (query.overlap or 1)}
+    reasons, likely = fresh_items(queue, query, full | holds.own, count)
 
-    rows = wanting.values_list("item_id", "missing")[: count + len(holds.everyone)]
-    return [item for item, missing in rows if item not in holds.own and holds.everyone[item] < missing][:count]
+    beliefs = {}
+    if with_beliefs and reasons:
+        posterior = queue.learner.posterior()
+        beliefs = {item: float(posterior[position]) for item, position in queue.positions(reasons).items()}
+    return [Task(item_id=item, reason=reason, belief=beliefs.get(item)) for item, reason in reasons.items()], likely
 
 
-def _lend(query: Query, person: Person, reasons: dict[int, Reason], *, upcoming: Collection[int]) -> Claim:
-    live = Item.objects.filter(id__in=[*reasons, *upcoming], **OFFERED)
+def _lend(query: Query, person: Person, wanted: list[Task], *, upcoming: Collection[int]) -> Claim:
+    live = Item.objects.filter(id__in=[*(task.item_id for task in wanted), *upcoming], **OFFERED)
     rows = live.values_list("id", "name", "chip__scene__sha256", "chip_id")
     shown = {item: (name, image_url(item, sha256, chip)) for item, name, sha256, chip in rows}
 
-    ends = lease_end()
-    tasks = [
-        Task(query=query, item_id=item, person=person, reason=reason, lease_ends=ends)
-        for item, reason in reasons.items()
-        if item in shown
-    ]
+    tasks, ends = [task for task in wanted if task.item_id in shown], lease_end()
+    for task in tasks:
+        task.query, task.person, task.lease_ends = query, person, ends
+
     # A task whose lease lapsed is lent again under its own id, so a late vote on it still finds it.
+    renewed = ["reason", "lease_ends", "is_gold", "belief"]
     Task.objects.bulk_create(
-        tasks, update_conflicts=True, unique_fields=["query", "item", "person"], update_fields=["reason", "lease_ends"]
+        tasks, update_conflicts=True, unique_fields=["query", "item", "person"], update_fields=renewed
     )
     seqs = dict(Task.objects.filter(id__in=[task.id for task in tasks], seq__gte=0).values_list("id", "seq"))
 

@@ -5,6 +5,7 @@ from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from labeling.panels import Advice
 from workbench.catalog.models import Item
 from workbench.projects.models import Person, Project
 from workbench.search.models import Example, Key
@@ -90,6 +91,8 @@ class Task(models.Model):
     verdict = models.CharField(max_length=16, default="")
     seq = models.BigIntegerField(default=-1)
     set_aside = models.BooleanField(default=False)  # its vote is kept, and counts for nothing
+    is_gold = models.BooleanField(default=False)  # lent after its item was ruled on, to test its holder
+    belief = models.FloatField(null=True)  # the learner's, when a team was lent it
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["query", "item", "person"], name="one_task_for_a_person")]
@@ -121,11 +124,20 @@ class Tally(models.Model):
     no = models.IntegerField(default=0)
     unsure = models.IntegerField(default=0)
     ruling = models.BooleanField(null=True)
-    checked = models.BooleanField(default=False)  # drawn for a second opinion
     # It is offered until it has this many yes or no votes, and its tasks carry this reason.
     wanted = models.IntegerField(default=0)
     wanted_for = models.CharField(max_length=16, default="")
     doubt = models.CharField(max_length=16, default="")  # a `Cause` of dispute that its own votes do not show
+    was_disputed = models.BooleanField(default=False)
+
+    # The votes as they were last weighed: a `Judgement`, and what it went by.
+    belief = models.FloatField(null=True)
+    lean = models.BooleanField(null=True)
+    agreeing = models.IntegerField(default=0)
+    advice = models.CharField(max_length=16, default=Advice.ASK_AGAIN.value)
+    answer = models.FloatField(null=True)
+    risk = models.FloatField(default=0)
+    is_stranded = models.BooleanField(default=False)  # nobody at work is left to break its tie
 
     match = models.BooleanField(null=True)
     source = models.CharField(max_length=16, default="")
@@ -138,7 +150,9 @@ class Tally(models.Model):
         indexes = [
             models.Index(fields=["query", "id"], name="tallies_in_order"),
             models.Index(fields=["query", "revision"], name="tallies_new_to_the_learner"),
-            models.Index(fields=["query", "id"], condition=Q(missing__gt=0), name="tallies_waiting_for_votes"),
+            models.Index(fields=["query", "revision", "id"], condition=Q(missing__gt=0), name="tallies_waiting"),
+            models.Index(fields=["query", "id"], condition=Q(advice=Advice.BREAK_TIE.value), name="tallies_tied"),
+            models.Index(fields=["query", "id"], condition=Q(ruling__isnull=False), name="tallies_ruled"),
             models.Index(fields=["query", "id"], condition=Q(disputed=True), name="tallies_in_dispute"),
         ]
 
@@ -155,3 +169,37 @@ class Label(Tally):
 
     class Meta:
         proxy = True
+
+
+class Voter(models.Model):
+    """Someone who has claimed or voted in a query."""
+
+    query = models.ForeignKey(Query, models.CASCADE, related_name="voters", db_index=False)
+    person = models.ForeignKey(Person, models.PROTECT, related_name="+")
+    last_seen = models.DateTimeField()
+    # No tally below this revision waits for their vote, as long as the catalog stays at its own.
+    waiting_from = models.BigIntegerField(default=0)
+    catalog_revision = models.BigIntegerField(default=0)
+    record = models.JSONField(null=True)  # as `labeling.reliability` counts it
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["query", "person"], name="one_voter_for_a_person")]
+
+
+class Assessment(models.Model):
+    """A query's `Panel`, and the revision up to which it has seen the votes."""
+
+    query = models.OneToOneField(Query, models.CASCADE, related_name="+")
+    revision = models.BigIntegerField()
+    items = models.IntegerField()  # how many it went by
+    panel = models.JSONField()
+
+
+class SetAside(models.Model):
+    """An admin's word that none of this person's votes count in this project."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="set_aside")
+    person = models.ForeignKey(Person, models.PROTECT, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "person"], name="set_aside_once")]

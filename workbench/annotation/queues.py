@@ -11,7 +11,6 @@ from uuid import UUID
 import numpy as np
 from django.db import connection
 
-from labeling.consensus import answer
 from labeling.learner import Learner
 from workbench.annotation.candidates import LEADS, places
 from workbench.annotation.models import Query
@@ -56,20 +55,19 @@ class Queue:
             return
 
         changed = query.tallies.filter(revision__gt=self._revision).order_by("revision")
-        rows = list(changed.values_list("item_id", "revision", "yes", "no", "ruling"))
+        rows = list(changed.values_list("item_id", "revision", "answer"))
         positions = self.positions(item for item, *_ in rows)
 
         answers = {}
-        for item, revision, yes, no, ruling in rows:
+        for item, revision, answer in rows:
             is_new = revision > self.published.revision
             self._revision = revision
             self._new_answers += is_new
-            self.rejections += is_new and no > yes
-            told = answer(yes=yes, no=no, ruling=ruling)
+            self.rejections += is_new and answer is not None and answer < 0.5
             if item in positions:
-                answers[positions[item]] = told
+                answers[positions[item]] = answer
             elif is_new:
-                self._beyond_the_pool[item] = told
+                self._beyond_the_pool[item] = answer
 
         self.tallied[list(answers)] = True
         self.learner.learn(answers)

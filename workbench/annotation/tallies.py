@@ -3,15 +3,19 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 
-from labeling.consensus import UNSURE_TOO_OFTEN, Cause, answer, settle
+from labeling.consensus import Cause, Outcome, Source, settle_adaptive, settle_fixed
+from labeling.panels import Advice
 from labeling.sampling import Reason
 from labeling.stopping import dry_run
+from workbench.annotation.judging import JUDGED, counted_votes, judge, stranded_ties
+from workbench.annotation.locks import locked
 from workbench.annotation.models import Query, Tally, Verdict
 from workbench.annotation.unusable import restored_items
 from workbench.search.keys import set_labels
 
 STORED = [
-    *("revision", "yes", "no", "unsure", "ruling", "checked", "wanted", "wanted_for", "doubt"),
+    *("revision", "yes", "no", "unsure", "ruling", "wanted", "wanted_for", "doubt", "was_disputed"),
+    *JUDGED,
     *("match", "source", "disputed", "cause", "missing"),
 ]
 
@@ -24,8 +28,9 @@ def tallies_of(query: Query, items: Collection[int]) -> dict[int, Tally]:
 
 def recount(query: Query, tallies: Collection[Tally]) -> None:
     """Saves these tallies as their votes now stand. The caller holds the query's lock."""
-    verdicts = query.tasks.filter(item_id__in=[tally.item_id for tally in tallies]).values_list("item_id", "verdict")
-    derive(query, tallies, Counter(verdicts))
+    votes = counted_votes(query, [tally.item_id for tally in tallies])
+    judge(query, tallies, votes)
+    derive(query, tallies, Counter((item, vote.verdict) for item, its_votes in votes.items() for vote in its_votes))
 
     query.revision += 1
     query.save(update_fields=["revision"])
@@ -55,29 +60,48 @@ def set_doubts(query: Query, doubts: Mapping[int, Cause | None]) -> None:
     recount(query, list(tallies.values()))
 
 
+def dispute_abandoned_ties(query: Query) -> None:
+    """The people who could have broken a tie may have gone home since its last vote."""
+    if items := stranded_ties(query):
+        with locked(query):
+            recount(query, list(tallies_of(query, items).values()))
+
+
 def derive(query: Query, tallies: Iterable[Tally], verdicts: Counter[tuple[int, str]]) -> None:
     is_any_unusable = any(verdict == Verdict.UNUSABLE for _, verdict in verdicts)
     restored = restored_items(query.project_id) if is_any_unusable else set()
 
     for tally in tallies:
         tally.yes, tally.no = verdicts[tally.item_id, Verdict.YES], verdicts[tally.item_id, Verdict.NO]
-        outcome = settle(yes=tally.yes, no=tally.no, ruling=tally.ruling, overlap=query.overlap, checked=tally.checked)
+        tally.unsure = verdicts[tally.item_id, Verdict.UNSURE]
+
+        outcome = _outcome(query, tally)
         tally.match, tally.source = outcome.match, outcome.source or ""
-        tally.unsure, tally.cause, tally.missing = (
-            verdicts[tally.item_id, Verdict.UNSURE],
-            outcome.cause or "",
-            outcome.missing,
-        )
+        tally.cause, tally.missing = outcome.cause or "", outcome.missing
         if tally.ruling is None:
             tally.missing = max(tally.missing, tally.wanted - tally.yes - tally.no)
-            if query.overlap is None and not tally.cause:
-                is_unclear = tally.match is None and tally.unsure >= UNSURE_TOO_OFTEN
-                tally.cause = Cause.UNSURE if is_unclear else tally.doubt
-        tally.disputed = bool(tally.cause)
+            tally.cause = tally.cause or (tally.doubt if query.overlap is None else "")
         if verdicts[tally.item_id, Verdict.UNUSABLE] and tally.item_id not in restored:
             tally.missing = 0
 
+        tally.disputed = bool(tally.cause)
+        tally.was_disputed |= tally.cause == Cause.SPLIT
+
 
 def current_dry_run(query: Query, *, at_most: int) -> int:
-    answered = query.tallies.exclude(yes=0, no=0, ruling=None).order_by("-id").values_list("yes", "no", "ruling")
-    return dry_run(answer(yes=yes, no=no, ruling=ruling) or 0 for yes, no, ruling in answered[:at_most])
+    answers = query.tallies.filter(answer__isnull=False).order_by("-id").values_list("answer", flat=True)
+    return dry_run(answer or 0 for answer in answers[:at_most])
+
+
+def _outcome(query: Query, tally: Tally) -> Outcome:
+    if tally.ruling is not None:
+        return Outcome(tally.ruling, Source.EXPERT)
+    if query.overlap:
+        return settle_fixed(yes=tally.yes, no=tally.no, overlap=query.overlap)
+    return settle_adaptive(
+        lean=tally.lean,
+        advice=Advice(tally.advice),
+        agreeing=tally.agreeing,
+        unsure=tally.unsure,
+        is_stranded=tally.is_stranded,
+    )

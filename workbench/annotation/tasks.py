@@ -1,6 +1,10 @@
 from workbench.annotation.models import Query
 from workbench.annotation.pools import publish
+from workbench.annotation.setting_aside import SET_ASIDE, set_aside_step
 from workbench.celery import app
+from workbench.jobs.kinds import register
+
+register(SET_ASIDE, set_aside_step)
 
 
 @app.task

@@ -12,7 +12,7 @@ def unusable_votes(project_id: int) -> QuerySet[Task]:
     """Those that count. On a restored item such a vote is as good as unsure."""
     # The queries are named, so that an item's votes are found through the index that starts with the query.
     queries = list(Query.objects.filter(project_id=project_id).values_list("id", flat=True))
-    return Task.objects.filter(query_id__in=queries, verdict=Verdict.UNUSABLE, item__restoration=None)
+    return Task.objects.filter(query_id__in=queries, verdict=Verdict.UNUSABLE, set_aside=False, item__restoration=None)
 
 
 def restored_items(project_id: int) -> set[int]:

@@ -36,11 +36,11 @@ def _wrongly_flagged(project: Project) -> set[int]:
 
 def _query_faults(query: Query) -> Iterator[str]:
     votes = list(Vote.objects.filter(task__query=query).order_by("id").values_list("task_id", "verdict", "seq"))
-    stored = list(query.tasks.values_list("id", "item_id", "verdict", "seq"))
+    stored = list(query.tasks.values_list("id", "item_id", "set_aside", "verdict", "seq"))
 
-    tasks = {task: Task(id=task, item_id=item) for task, item, *_ in stored}
+    tasks = {task: Task(id=task, item_id=item, set_aside=set_aside) for task, item, set_aside, *_ in stored}
     voted = supersede(tasks, (Ballot(*vote) for vote in votes))
-    for task, _, verdict, seq in stored:
+    for task, *_, verdict, seq in stored:
         if (verdict, seq) != (tasks[task].verdict, tasks[task].seq):
             yield f"task {task} does not show the vote that stands."
 
@@ -49,9 +49,10 @@ def _query_faults(query: Query) -> Iterator[str]:
         yield f"item {item} has votes and no tally."
 
     derived = [copy(tally) for tally in tallies.values()]
-    derive(query, derived, Counter((task.item_id, task.verdict) for task in voted))
+    derive(query, derived, Counter((task.item_id, task.verdict) for task in voted if not task.set_aside))
     for tally in derived:
-        if _values(tally) != _values(tallies[tally.item_id]):
+        is_backed = tally.agreeing <= (tally.yes if tally.lean else tally.no)
+        if not is_backed or _values(tally) != _values(tallies[tally.item_id]):
             yield f"the label of item {tally.item_id} does not follow from its votes."
 
     labels = {tally.item_id: tally.match for tally in derived if tally.match is not None}

@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from labeling.consensus import FIRST_VOTES_CHECKED, deserves_check
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
 from workbench.annotation.claims import lease_end
 from workbench.annotation.locks import locked
-from workbench.annotation.models import Query, Task, Verdict, Vote
+from workbench.annotation.models import Query, SetAside, Task, Verdict, Vote, Voter
 from workbench.annotation.tallies import recount, tallies_of
 from workbench.annotation.unusable import set_flags
 from workbench.errors import Refusal
@@ -28,7 +30,7 @@ def cast_votes(*, query: Query, person: Person, ballots: Sequence[Ballot]) -> li
         found = Task.objects.filter(id__in=asked)
         tasks = {task.id: task for task in found if (task.query_id, task.person_id) == (query.id, person.id)}
         if unknown := asked - set(tasks):
-            raise Refusal(f"Task {min(unknown)} is not one of yours in this query.", status=404)
+            raise Refusal(_("Task %(id)s is not one of yours in this query.") % {"id": min(unknown)}, status=404)
 
         votes = (Vote(task_id=ballot.task, verdict=ballot.verdict, seq=ballot.seq) for ballot in ballots)
         Vote.objects.bulk_create(votes, ignore_conflicts=True)
@@ -58,17 +60,18 @@ def _marked_unusable(tasks: Iterable[Task]) -> set[int]:
 
 def _apply(query: Query, person: Person, tasks: list[Task]) -> None:
     tallies = tallies_of(query, [task.item_id for task in tasks])
-    if query.overlap is None:
-        earlier = query.tasks.filter(person=person).exclude(verdict="")[:FIRST_VOTES_CHECKED].count()
-        for tally in tallies.values():
-            if tally.pk is None:
-                tally.checked = deserves_check(earlier_votes=earlier, query=query.id, item=tally.item_id)
-                earlier += 1
-
+    is_set_aside = SetAside.objects.filter(project_id=query.project_id, person=person).exists()
     for task in tasks:
+        task.set_aside = is_set_aside
+        if tallies[task.item_id].belief is None:
+            tallies[task.item_id].belief = task.belief
         if not task.verdict:
             task.lease_ends = lease_end()
-    fields = ["verdict", "seq", "lease_ends"]
+    fields = ["verdict", "seq", "lease_ends", "set_aside"]
     Task.objects.bulk_create(tasks, update_conflicts=True, unique_fields=["id"], update_fields=fields)
 
+    voter = Voter(query=query, person=person, last_seen=timezone.now())
+    Voter.objects.bulk_create(
+        [voter], update_conflicts=True, unique_fields=["query", "person"], update_fields=["last_seen"]
+    )
     recount(query, list(tallies.values()))

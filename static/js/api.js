@@ -28,11 +28,11 @@ export async function call(method, url, body) {
     reply = await fetch(url, { method, headers, signal, body: isForm ? body : JSON.stringify(body) });
     text = await reply.text();
   } catch {
-    throw new ApiError("The server cannot be reached.", 0);
+    throw new ApiError(gettext("The server cannot be reached."), 0);
   }
 
   const data = reply.headers.get("Content-Type")?.includes("json") && text ? JSON.parse(text) : null;
-  if (!reply.ok) throw new ApiError(data?.detail ?? `The server answered ${reply.status}.`, reply.status);
+  if (!reply.ok) throw new ApiError(data?.detail ?? interpolate(gettext("The server answered %(status)s."), reply, true), reply.status);
   return data;
 }
 

@@ -9,16 +9,35 @@ if (document.body.dataset.person) flush();
 
 document.querySelector("[data-submit-at-once]")?.submit();
 
+// Reloading a page that shows a secret must not send its form again: the new link would end the one that was passed on.
+const address = document.querySelector("[data-address]")?.dataset.address;
+if (address) history.replaceState(null, "", address);
+
+// A field that sent its form gets the focus back, so that the keyboard goes on from there.
+const changed = sessionStorage.getItem("changed");
+sessionStorage.removeItem("changed");
+const namesakes = changed ? [...document.getElementsByName(changed)] : [];
+(namesakes.find((field) => field.checked) ?? namesakes[0])?.focus();
+
 const reloadAfter = document.querySelector("[data-reload-after]")?.dataset.reloadAfter;
 if (reloadAfter) setTimeout(() => document.activeElement.matches("input") || location.reload(), 1000 * reloadAfter);
 
 document.addEventListener("click", ({ target }) => {
   const picture = target.closest("[data-enlarge]");
   if (picture) viewer.open(picture.querySelector("img").getAttribute("src"), picture.dataset.enlarge);
+  if (target.matches("[data-copy]")) copy(target.parentElement.querySelector(".secret"));
 });
 
+// navigator.clipboard is missing over plain HTTP, which is how an office shares the server.
+function copy(element) {
+  getSelection().selectAllChildren(element);
+  if (document.execCommand("copy")) toast(gettext("Copied."));
+}
+
 document.addEventListener("change", ({ target }) => {
-  if (target.matches("[data-submit-on-change]")) target.form.requestSubmit();
+  if (!target.matches("[data-submit-on-change]")) return;
+  if (target.type !== "file") sessionStorage.setItem("changed", target.name);
+  target.form.requestSubmit();
 });
 
 document.addEventListener("submit", (event) => {
@@ -40,7 +59,7 @@ async function postToApi(form, button) {
     await htmx.ajax("GET", location.href, { target: "#live", select: "#live", swap: "outerHTML" });
   } catch (error) {
     if (error?.needsSignIn) location.reload();
-    else toast(error?.message ?? "The page could not be brought up to date. Reload it.");
+    else toast(error?.message ?? gettext("The page could not be brought up to date. Reload it."));
   } finally {
     form.ariaBusy = null;
   }

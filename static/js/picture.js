@@ -51,17 +51,21 @@ export class Picture {
       if (!refusal) return { source, notes: [note, ...refusals].filter(Boolean) };
       refusals.add(refusal);
     }
-    return { source: this.image, notes: [note, ...refusals, "This is the image to judge."] };
+    return { source: this.image, notes: [note, ...refusals, gettext("This is the image to judge.")] };
   }
 
   async #date(step) {
     const dates = (this.#dates ??= (await call("GET", `/api/v1/items/${this.item}/dates/`)).dates);
-    if (dates.length < 2) return { note: "No other date." };
+    if (dates.length < 2) return { note: gettext("No other date.") };
 
     const own = dates.findIndex((date) => date.is_own);
     const date = dates.at((own + step) % dates.length);
-    const when = `${date.day ?? `No date: ${date.name}`} (${dates.indexOf(date) + 1} of ${dates.length})`;
-    return date.is_own ? { note: `${when}, the one to judge.` } : { scene: date.scene, note: `${when}, for comparison.` };
+    const day = date.day ?? interpolate(gettext("No date: %(name)s"), date, true);
+    const words = date.is_own
+      ? gettext("%(day)s (%(number)s of %(total)s), the one to judge.")
+      : gettext("%(day)s (%(number)s of %(total)s), for comparison.");
+    const note = interpolate(words, { day, number: dates.indexOf(date) + 1, total: dates.length }, true);
+    return date.is_own ? { note } : { scene: date.scene, note };
   }
 
   #address(wish) {

@@ -14,8 +14,9 @@ input?.addEventListener("change", async () => {
 
   let sent = 0;
   let jobs = 0;
+  const counted = (words) => interpolate(words, { sent, total: files.length }, true);
   try {
-    show(`Uploading ${files.length} files`);
+    show(counted(ngettext("Uploading %(total)s file", "Uploading %(total)s files", files.length)));
     input.dataset.upload ||= await newProject();
     const project = encodeURIComponent(input.dataset.upload);
 
@@ -24,12 +25,13 @@ input?.addEventListener("change", async () => {
       batch.forEach((file) => form.append("files", file));
       jobs += (await call("POST", `/api/v1/projects/${project}/uploads/`, form)).jobs.length;
       sent += batch.length;
-      show(`Uploaded ${sent} of ${files.length}`, sent / files.length);
+      show(counted(gettext("Uploaded %(sent)s of %(total)s")), sent / files.length);
     }
-    if (!jobs) show("None of these files is an image, a zip or a STAC file.", 0);
+    if (!jobs) show(gettext("None of these files is an image, a zip or a STAC file."), 0);
     else location.assign(`/projects/${project}/imagery/`);
   } catch (error) {
-    show(`${error.message} ${sent} of ${files.length} files were sent. Sending one again does no harm.`, sent / files.length);
+    const soFar = counted(gettext("%(sent)s of %(total)s files were sent. Sending one again does no harm."));
+    show(`${error.message} ${soFar}`, sent / files.length);
   }
 });
 

@@ -2,6 +2,8 @@
 import { onKeys } from "./keys.js";
 
 const MAX_SCALE = 32;
+const STEP_PIXELS = 80;
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const dialog = document.getElementById("viewer");
 const stage = dialog.querySelector(".stage");
 const image = stage.querySelector("img");
@@ -28,7 +30,7 @@ export function follow(picture) {
   stage.dataset.image = picture.state;
   if (picture.state === "loading") return;
 
-  note.textContent = picture.state === "failed" ? "Not loaded, so no vote." : picture.note;
+  note.textContent = picture.state === "failed" ? gettext("Not loaded, so no vote.") : picture.note;
   show(picture.source);
 }
 
@@ -59,8 +61,35 @@ stage.addEventListener("wheel", (event) => {
   zoom(Math.exp(-event.deltaY / 400), event.clientX, event.clientY - stage.offsetTop);
 });
 
+// One pointer drags, and two pinch.
+const pointers = new Map();
+const placeOf = ({ clientX, clientY }) => ({ x: clientX, y: clientY - stage.offsetTop });
+const distance = (one, other) => Math.hypot(one.x - other.x, one.y - other.y) || 1;
+
+stage.addEventListener("pointerdown", (event) => {
+  stage.setPointerCapture(event.pointerId);
+  pointers.set(event.pointerId, placeOf(event));
+});
+stage.addEventListener("lostpointercapture", ({ pointerId }) => pointers.delete(pointerId));
+
 stage.addEventListener("pointermove", (event) => {
-  if (event.buttons) move({ ...view, x: view.x + event.movementX, y: view.y + event.movementY });
+  const [was, now] = [pointers.get(event.pointerId), placeOf(event)];
+  if (!was) return;
+
+  const other = [...pointers.values()].find((place) => place !== was);
+  pointers.set(event.pointerId, now);
+  if (other) zoom(distance(now, other) / distance(was, other), other.x, other.y);
+  else move({ ...view, x: view.x + now.x - was.x, y: view.y + now.y - was.y });
+});
+
+// Until the image is zoomed, the arrows are the page's.
+dialog.addEventListener("keydown", (event) => {
+  const [right, down] = ARROWS[event.key] ?? [];
+  if (right === undefined || view.scale === 1) return;
+
+  event.preventDefault();
+  event.stopPropagation();
+  move({ ...view, x: view.x - right * STEP_PIXELS, y: view.y - down * STEP_PIXELS });
 });
 
 dialog.addEventListener("click", ({ target }) => {

@@ -9,7 +9,7 @@ from django.test import Client
 
 from workbench.operations.hosts import names_of
 from workbench.projects.credentials import make_token
-from workbench.projects.models import Guess, Project
+from workbench.projects.models import Guess, Project, SignInLink
 
 PASSWORD = "a long secret"
 
@@ -118,3 +118,21 @@ def test_a_server_on_every_address_answers_to_its_own_names_and_links_to_a_reach
     cards = [SimpleNamespace(address=one, family=family) for one, family in [*cards, ("10.1.2.3", socket.AF_INET)]]
     monkeypatch.setattr("psutil.net_if_addrs", lambda: {"card": cards})
     assert names_of("0.0.0.0")[:4] == ["10.1.2.3", "169.254.0.9", "127.0.0.1", socket.gethostname()]
+
+
+def test_adding_a_member_again_on_the_page_does_not_demote_them(admin, expert):
+    assert admin.post("/projects/survey/settings/", {"name": "EXPERT", "role": "annotator"}).status_code == 400
+    assert expert.person.memberships.get().role == "expert"
+
+
+def test_the_page_tells_of_an_expired_link_and_offers_only_the_resets_that_are_allowed(admin, outsider):
+    for name in ("new", "outsider"):
+        admin.call("projects/survey/members/", name=name, role="annotator")
+    SignInLink.objects.update(created=F("created") - timedelta(days=8))
+
+    page = admin.get("/projects/survey/settings/").text
+    assert (page.count("Link has expired"), page.count('name="reset"')) == (1, 1)
+
+
+def test_a_spent_link_leads_home_for_whoever_is_still_signed_in(annotator):
+    assert annotator.get("/sign-in/spent/").url == "/"

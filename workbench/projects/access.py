@@ -6,8 +6,9 @@ from django.db.models import QuerySet
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 
+from retrieval.wording import _
 from workbench.errors import Refusal
-from workbench.projects.models import Member, Person, Project, Role
+from workbench.projects.models import ROLE_WORDS, Member, Person, Project, Role
 
 
 def person_of(request: HttpRequest) -> Person:
@@ -29,12 +30,15 @@ def require(request: HttpRequest, project_id: int, needed: Role) -> None:
     if role is None:
         raise Http404
     if not role.covers(needed):
-        raise Refusal(f"This needs the role of {needed}; yours is {role}.", status=403)
+        words = _(
+            "This needs the role of %(needed)s; yours is %(role)s.", needed=ROLE_WORDS[needed], role=ROLE_WORDS[role]
+        )
+        raise Refusal(words, status=403)
 
 
 def require_owner(request: HttpRequest) -> None:
     if not person_of(request).is_owner:
-        raise Refusal("Only the site's owner can do this.", status=403)
+        raise Refusal(_("Only the site's owner can do this."), status=403)
 
 
 def project_for(request: HttpRequest, name: str, needed: Role) -> Project:

@@ -6,6 +6,7 @@ from contextvars import ContextVar
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 
+from retrieval.wording import cleaned, packed
 from workbench.projects.models import Change, Person, Project
 
 MOST_CHARACTERS = 500
@@ -29,12 +30,12 @@ class NamesWhoActs:
 def log_change(project_id: int | None, pattern: str, /, **details: object) -> None:
     """With no project, it is a change to the whole site. Outside a request, a command made it.
 
-    Mark `pattern` with `gettext_noop`, and put users' text in the details.
+    Mark `pattern` with `gettext_noop`, and put users' text in the details. One that is a message is translated too.
     """
     request = _request.get()
     person_id = request.user.pk if request else None
-    cut = {name: str(detail)[:MOST_CHARACTERS] for name, detail in details.items()}
-    Change.objects.create(project_id=project_id, person_id=person_id, pattern=pattern, details=cut)
+    cut = {name: cleaned(str(detail), lambda text: text[:MOST_CHARACTERS]) for name, detail in details.items()}
+    Change.objects.create(project_id=project_id, person_id=person_id, pattern=pattern, details=packed(cut))
 
 
 def changes_for(person: Person, project: Project) -> QuerySet[Change]:

@@ -8,6 +8,7 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from retrieval.wording import _
 from workbench.errors import Refusal
 from workbench.projects.models import Person, SignInLink, Token
 
@@ -44,11 +45,15 @@ def make_link(person: Person) -> str:
     return f"{site_address()}/sign-in/{secret}/"
 
 
-def spend_link(secret: str) -> Person:
+def link_with(secret: str) -> SignInLink | None:
     links = SignInLink.objects.filter(digest=_digest(secret), created__gt=timezone.now() - LINK_LIFETIME)
-    link = links.select_related("person").first()
-    if link is None or not links.delete()[0]:
-        raise Refusal("This sign-in link has been used or has expired. Ask for a new one.", status=403)
+    return links.select_related("person").first()
+
+
+def spend_link(secret: str) -> Person:
+    link = link_with(secret)
+    if link is None or not link.delete()[0]:
+        raise Refusal(_("This sign-in link has been used or has expired. Ask for a new one."), status=403)
     return link.person
 
 

@@ -1,7 +1,10 @@
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
 from django.db.models.functions import Lower
-from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy
+
+from retrieval.wording import _, unpacked
+from workbench.wording import translated
 
 
 class People(BaseUserManager["Person"]):
@@ -39,12 +42,16 @@ class Project(models.Model):
 class Role(models.TextChoices):
     """Each may do all that the ones before it may."""
 
-    ANNOTATOR = "annotator"
-    EXPERT = "expert"
-    ADMIN = "admin"
+    ANNOTATOR = "annotator", gettext_lazy("Annotator")
+    EXPERT = "expert", gettext_lazy("Expert")
+    ADMIN = "admin", gettext_lazy("Admin")
 
     def covers(self, other: "Role") -> bool:
         return list(Role).index(self) >= list(Role).index(other)
+
+
+# As they stand in a sentence.
+ROLE_WORDS: dict[str, str] = {Role.ANNOTATOR: _("annotator"), Role.EXPERT: _("expert"), Role.ADMIN: _("admin")}
 
 
 class Member(models.Model):
@@ -96,4 +103,4 @@ class Change(models.Model):
 
     @property
     def words(self) -> str:
-        return gettext(self.pattern) % self.details if self.details else gettext(self.pattern)
+        return translated(_(self.pattern, **{name: unpacked(detail) for name, detail in self.details.items()}))

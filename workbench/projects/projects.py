@@ -8,6 +8,7 @@ from django.conf import settings
 from django.db import IntegrityError, transaction
 
 from retrieval.encoders import find_checkpoint
+from retrieval.wording import _
 from workbench.errors import Refusal
 from workbench.projects.models import Project
 
@@ -17,7 +18,7 @@ NAME = re.compile(r"\w[\w .()-]{0,79}")
 def create_project(*, name: str, encoder: str = "", synthetic: bool = False) -> Project:
     name = name or free_name("imagery")
     if not NAME.fullmatch(name):
-        raise Refusal("A project's name has up to 80 letters, digits, spaces, dots, brackets, - or _.")
+        raise Refusal(_("A project's name has up to 80 letters, digits, spaces, dots, brackets, - or _."))
 
     encoder = encoder_name(encoder)
     if encoder != encoder_name(""):
@@ -27,7 +28,7 @@ def create_project(*, name: str, encoder: str = "", synthetic: bool = False) -> 
         with transaction.atomic():
             return Project.objects.create(name=name, encoder=encoder, synthetic=synthetic)
     except IntegrityError:
-        raise Refusal(f"There is already a project named {name}.") from None
+        raise Refusal(_("There is already a project named %(name)s.", name=name)) from None
 
 
 def encoder_name(given: str) -> str:

@@ -9,6 +9,7 @@ from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
+from retrieval.wording import _
 from workbench.errors import Refusal
 from workbench.projects.models import Guess, Person
 
@@ -43,5 +44,6 @@ def _count_guess(name: str, address: str) -> Guess:
     limits = {"both": MOST_FOR_A_NAME_FROM_AN_ADDRESS, "by_name": MOST_FOR_A_NAME, "by_address": MOST_FROM_AN_ADDRESS}
     if any(counts[kind] > most for kind, most in limits.items()):
         guess.delete()
-        raise Refusal(f"Too many wrong passwords. Wait {MINUTES} minutes, or ask an admin for a link.", status=429)
+        words = _("Too many wrong passwords. Wait %(minutes)s minutes, or ask an admin for a link.", minutes=MINUTES)
+        raise Refusal(words, status=429)
     return guess

@@ -9,7 +9,7 @@ document.addEventListener("change", ({ target }) => {
 });
 
 document.addEventListener("click", ({ target }) => {
-  if (target.dataset.heat) toggleHeat(target);
+  if (target.dataset.heat && !target.ariaBusy) toggleHeat(target);
 });
 
 // An image that is not square leaves margins in its frame, and its outline must not count them.
@@ -30,13 +30,13 @@ async function toggleHeat(button) {
   image.dataset.plain ??= image.getAttribute("src");
   const wanted = button.ariaPressed === "true" ? image.dataset.plain : button.dataset.heat;
 
-  button.disabled = true;
+  button.ariaBusy = "true"; // A disabled one would lose the focus.
   try {
     await Object.assign(new Image(), { src: wanted }).decode();
     image.src = wanted;
     button.ariaPressed = wanted === button.dataset.heat;
   } catch {
-    toast("The heat map could not be made.");
+    toast(gettext("The heat map could not be made."));
   }
-  button.disabled = false;
+  button.ariaBusy = null;
 }

@@ -3,13 +3,16 @@ import { call } from "../api.js";
 import { ImageryTiles } from "../imagery-tiles.js";
 import { toast } from "../toast.js";
 import * as layers from "./layers.js";
+import { onEnter } from "./map-keys.js";
+import { drawingTools, zoomTools } from "./map-tools.js";
 import { addressOf, events, go } from "./moving.js";
 
 const SETTLE_MS = 300;
 const FIT = { padding: [24, 24], maxZoom: 18, animate: false };
 const DIGITS = 6;
 
-const map = L.map("map", { maxZoom: 24, preferCanvas: true });
+const map = L.map("map", { maxZoom: 24, preferCanvas: true, zoomControl: false });
+const drawing = drawingTools();
 const follows = document.getElementById("follow-map");
 const found = L.layerGroup().addTo(map);
 const around = L.layerGroup().addTo(map);
@@ -117,39 +120,51 @@ map.on("moveend", () => {
   history.replaceState(null, "", `#map=${map.getZoom()}/${lat.toFixed(DIGITS)}/${lng.toFixed(DIGITS)}`);
 
   clearTimeout(settling);
-  settling = setTimeout(follows.checked ? keepToView : loadSurroundings, SETTLE_MS);
+  settling = setTimeout(follows.checked && !isDrawing ? keepToView : loadSurroundings, SETTLE_MS);
 });
 
-map.on("click", ({ latlng }) => {
-  if (isDrawing) return;
-  const button = Object.assign(document.createElement("button"), { textContent: "More like this place" });
+function offerPlace(latlng) {
+  const button = Object.assign(document.createElement("button"), { textContent: gettext("More like this place") });
   button.addEventListener("click", () => {
     map.closePopup();
     go(addressOf({ ...data.sought, point: [latlng.lng.toFixed(DIGITS), latlng.lat.toFixed(DIGITS)] }));
   });
   map.openPopup(button, latlng, { autoPan: !follows.checked });
+  button.closest(".leaflet-popup").querySelector("a").ariaLabel = gettext("Close");
+  button.focus({ preventScroll: true });
+}
+
+function keepToDrawn(layer) {
+  follows.checked = false;
+  keepTo(layer);
+}
+
+map.on("click", ({ latlng }) => isDrawing || offerPlace(latlng));
+onEnter(map, {
+  press: offerPlace,
+  drawn(layer) {
+    drawing.remove().addTo(map); // This is the one public way to put a tool down.
+    keepToDrawn(layer);
+  },
 });
 
 map.on(L.Draw.Event.DRAWSTART, () => (isDrawing = true));
 // The click that ends a drawing comes after it has ended.
 map.on(L.Draw.Event.DRAWSTOP, () => setTimeout(() => (isDrawing = false), SETTLE_MS));
-map.on(L.Draw.Event.CREATED, ({ layer }) => {
-  follows.checked = false;
-  keepTo(layer);
-});
+map.on(L.Draw.Event.CREATED, ({ layer }) => keepToDrawn(layer));
 
 follows.addEventListener("change", () => follows.checked && keepToView());
 events.addEventListener("shown", ({ detail }) => {
   follows.checked &&= Boolean(readData().sought.filters?.region);
   show({ inPlace: detail.inPlace || follows.checked });
 });
-document.addEventListener("mouseover", ({ target }) => {
-  if (!target.closest("#map")) point(Number(target.closest(".card")?.dataset.item));
-});
+for (const kind of ["mouseover", "focusin"]) {
+  document.addEventListener(kind, ({ target }) => {
+    if (!target.closest("#map")) point(Number(target.closest(".card")?.dataset.item));
+  });
+}
 
-Object.assign(L.drawLocal.draw.toolbar.buttons, { polygon: "Draw a region to search in", rectangle: "Draw a box to search in" });
-const tools = { polyline: false, circle: false, circlemarker: false, marker: false, rectangle: { showArea: false } };
-map.addControl(new L.Control.Draw({ draw: tools })).addControl(L.control.scale({ imperial: false }));
+map.addControl(zoomTools()).addControl(drawing).addControl(L.control.scale({ imperial: false }));
 map.attributionControl.setPrefix(false);
 if (data.base) layers.baseMap(data.base).addTo(map);
 

@@ -16,10 +16,12 @@ export async function go(address, { inPlace = false, replace = false } = {}) {
     const found = page.getElementById("found");
     if (!found?.querySelector("#map-data")) return location.assign(address);
     history[replace ? "replaceState" : "pushState"](null, "", reply.url + (inPlace ? location.hash : ""));
+    const hadFocus = document.activeElement.closest("#found");
     show(found, page.title, inPlace);
+    if (hadFocus && document.activeElement === document.body) refocus(found, new URL(address, location).hash);
   } catch {
     document.getElementById("found").ariaBusy = null;
-    toast("The server cannot be reached.");
+    toast(gettext("The server cannot be reached."));
   }
 }
 
@@ -43,6 +45,11 @@ function show(found, title, inPlace) {
     found.querySelector("[autofocus]")?.focus();
   }
   events.dispatchEvent(new CustomEvent("shown", { detail: { inPlace } }));
+}
+
+// What had the focus is gone. After "More results", the keyboard goes on from the last result that there was.
+function refocus(found, hash) {
+  (document.getElementById(hash.slice(1))?.querySelector("button") ?? found).focus({ preventScroll: true });
 }
 
 document.addEventListener("click", (event) => {

@@ -2,6 +2,7 @@ from typing import Any
 
 from django.core.management import CommandParser
 from django.db import transaction
+from django.utils.translation import gettext_noop
 
 from workbench.commands import TerrasiftCommand
 from workbench.projects.changes import log_change
@@ -28,6 +29,7 @@ class Command(TerrasiftCommand):
             self.tell(f"Made a new project, {project}.")
 
         self.stdout.write(make_link(member.person))
-        log_change(member.project_id, f"Made a sign-in link{' and a token' if token else ''} for {member.person.name}.")
+        log_change(member.project_id, gettext_noop("Made a sign-in link for %(name)s."), name=member.person.name)
         if token:
+            log_change(member.project_id, gettext_noop("Made a token for %(name)s."), name=member.person.name)
             self.stdout.write(make_token(member.person, "adduser"))

@@ -14,15 +14,16 @@ history.addEventListener("click", ({ target }) => {
   if (!verdict || target.ariaPressed === "true") return;
 
   const card = target.closest("[data-task]");
-  const [query, task, after] = [history.dataset.query, card.dataset.task, card.dataset.seq].map(Number);
-  show(card, verdict, outbox.post({ query, task, verdict, after, isCorrection: true }));
+  const [task, after] = [card.dataset.task, card.dataset.seq].map(Number);
+  show(card, verdict, outbox.post({ route: history.dataset.route, task, verdict, after, isCorrection: true }));
 });
 
 outbox.events.addEventListener("change", () => {
-  if (outbox.trouble) toast(`${outbox.trouble.message} Your corrections are kept in this browser.`);
+  const cause = outbox.trouble?.message;
+  if (cause) toast(interpolate(gettext("%(cause)s Your corrections are kept in this browser."), { cause }, true));
 });
 
-for (const vote of outbox.pending()) {
+for (const vote of outbox.pending().filter(({ route }) => route === history.dataset.route)) {
   const card = history.querySelector(`[data-task="${vote.task}"]`);
   if (card) show(card, vote.verdict, vote.seq);
 }

@@ -30,6 +30,7 @@ export function onKeys(bindings, within = document) {
 // An input method reports the key as "Process", and a Cyrillic layout as its own letter. The key's place serves then.
 function nameOf({ key, code }) {
   if (/^[a-z]$/i.test(key)) return key.toLowerCase();
+  if (/^Numpad\d$/.test(code) && !/^(\d|Process)$/.test(key)) return key; // With Num Lock off, these are arrows.
   const isOtherSign = /^[!-~]$/.test(key) && code.startsWith("Key");
   return isOtherSign ? key : code.replace(/^Key(.)$/, (_, letter) => letter.toLowerCase());
 }

@@ -12,12 +12,13 @@ export let trouble = null; // the ApiError that holds the votes up
 let sending = null;
 let lastPosted = 0;
 
-// Returns the vote's seq. A correction takes it from the clock, so the latest stands in whichever tab it was made.
+// `route` is "queries/ID" or "class-sets/ID". Returns the vote's seq.
+// A correction takes it from the clock, so the latest stands in whichever tab it was made.
 // A first vote takes the lowest that it can, and so never unseats an answer that this tab has not seen.
-export function post({ query, task, verdict, after, isCorrection }) {
+export function post({ route, task, verdict, after, isCorrection }) {
   const seq = isCorrection ? Math.max(Date.now(), after + 1) : after + 1;
   const at = (lastPosted = Math.max(Date.now(), lastPosted + 0.01));
-  localStorage.setItem(`${PREFIX}${task}:${at}`, JSON.stringify({ query, task, verdict, seq, at }));
+  localStorage.setItem(`${PREFIX}${task}:${at}`, JSON.stringify({ route, task, verdict, seq, at }));
   flush();
   return seq;
 }
@@ -25,6 +26,7 @@ export function post({ query, task, verdict, after, isCorrection }) {
 export function pending() {
   const keys = Object.keys(localStorage).filter((key) => key.startsWith(PREFIX));
   const votes = keys.map((key) => ({ key, ...JSON.parse(localStorage.getItem(key)) }));
+  votes.forEach((vote) => (vote.route ??= `queries/${vote.query}`)); // as a page from before class sets left it
   return votes.filter((vote) => vote.task).sort((one, other) => one.at - other.at);
 }
 
@@ -39,7 +41,7 @@ async function drain() {
   let size = BATCH;
   for (let votes = pending(); votes.length; votes = pending()) {
     events.dispatchEvent(new Event("change"));
-    const batch = votes.filter((vote) => vote.query === votes[0].query).slice(0, size);
+    const batch = votes.filter((vote) => vote.route === votes[0].route).slice(0, size);
     try {
       await send(batch);
       trouble = null;
@@ -57,9 +59,9 @@ async function drain() {
 
 async function send(batch) {
   const votes = batch.map(({ task, verdict, seq }) => ({ task, verdict, seq }));
-  const { standing } = await call("POST", `/api/v1/queries/${batch[0].query}/votes/`, { votes });
+  const { standing } = await call("POST", `/api/v1/${batch[0].route}/votes/`, { votes });
   batch.forEach((vote) => localStorage.removeItem(vote.key));
-  events.dispatchEvent(new CustomEvent("stored", { detail: standing }));
+  events.dispatchEvent(new CustomEvent("stored", { detail: { route: batch[0].route, standing } }));
 }
 
 async function waitOut(error) {
@@ -72,7 +74,7 @@ async function waitOut(error) {
 function setAside(vote, error) {
   localStorage.setItem(`refused:${vote.key}`, localStorage.getItem(vote.key));
   localStorage.removeItem(vote.key);
-  toast(`A vote was refused, and is kept in this browser. ${error.message}`);
+  toast(interpolate(gettext("A vote was refused, and is kept in this browser. %(cause)s"), { cause: error.message }, true));
 }
 
 for (const key of Object.keys(localStorage).filter((key) => key.startsWith(`refused:${PREFIX}`))) {

@@ -251,6 +251,37 @@ def test_a_correction_made_elsewhere_shows_on_coming_back(page, bench):
     expect(page.locator(".tile .mark").first).to_have_text("✕ No")
 
 
+def test_a_class_set_is_made_and_judged_by_number_keys_and_buttons(page, bench):
+    page.goto(f"{bench.installation.address}/projects/survey/review/class-sets/")
+    page.get_by_label("Type 2 to 9 classes").fill("mild\nsevere\nhealthy")
+    page.get_by_role("button", name="Make the set").click()
+    names = page_of_tasks(page)
+    route = page.locator("#desk").get_attribute("data-route")
+
+    def stored():
+        all_saved(page)
+        return {row["name"]: row["verdict"] for row in bench.admin.rows(f"{route}/votes/")}
+
+    page.route("**/votes/", lambda route: route.abort())
+    press(page, "2", "0", "u", "4", "1", "Backspace")
+    page.reload()
+    page.unroute("**/votes/")
+    assert page_of_tasks(page) == names
+    expect(page.locator(".tile .mark")).to_have_text(["2 severe", "0 None of them", "? Unsure", *[""] * 9])
+
+    page.get_by_role("button", name="1 mild").click()
+    press(page, "a", "3")
+    page_of_tasks(page, after=names)
+    decided = dict.fromkeys(names, "3") | dict(zip(names, ["2", "none", "unsure", "1"], strict=False))
+    assert stored() == decided
+    expect(page.locator("[data-found]")).to_have_text(["1", "1", "8"])
+
+    page.get_by_role("link", name="My answers").click()
+    page.wait_for_url("**/history/")
+    page.get_by_role("group", name=names[0], exact=True).get_by_role("button", name="1 mild").click()
+    assert stored() == decided | {names[0]: "1"}
+
+
 def test_a_page_that_is_left_alone_asks_the_server_nothing(page):
     page_of_tasks(page)
     press(page, "y")

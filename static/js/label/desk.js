@@ -15,7 +15,7 @@ export class Desk {
   constructor(queue, onChange) {
     this.queue = queue;
     this.onChange = onChange;
-    this.storageKey = `terrasift:page:${document.body.dataset.person}:${queue.query}`;
+    this.storageKey = `terrasift:page:${document.body.dataset.person}:${queue.route}`;
   }
 
   get current() {
@@ -117,7 +117,7 @@ export class Desk {
 
   #vote(task, verdict) {
     if (task.verdict === verdict) return;
-    const vote = { query: this.queue.query, task: task.id, verdict: verdict || "withdrawn" };
+    const vote = { route: this.queue.route, task: task.id, verdict: verdict || "withdrawn" };
     task.seq = outbox.post({ ...vote, after: task.seq, isCorrection: Boolean(task.verdict) });
     task.verdict = verdict;
   }

@@ -4,9 +4,10 @@ import { Looks } from "../looks.js";
 import * as outbox from "../outbox.js";
 import { toast } from "../toast.js";
 import * as viewer from "../viewer.js";
+import { keysOf } from "./answers.js";
 import { Desk } from "./desk.js";
 import { Queue } from "./queue.js";
-import { showProgress, showSaving } from "./status.js";
+import { sayCurrent, showProgress, showSaving } from "./status.js";
 import { Tiles } from "./tiles.js";
 
 const LOOK_AGAIN_MS = 5000;
@@ -14,7 +15,8 @@ const PROGRESS_DELAY_MS = 150; // lets the next page's claim go first
 
 const element = document.getElementById("desk");
 const waiting = document.getElementById("waiting");
-const queue = new Queue(Number(element.dataset.query), showSaving);
+const aim = document.getElementById("aim"); // In a class set: while it is pressed, the next class goes to all the rest.
+const queue = new Queue(element.dataset.route, showSaving);
 const desk = new Desk(queue, draw);
 const looks = new Looks(draw);
 const tiles = new Tiles(document.getElementById("tiles"), looks, draw);
@@ -30,10 +32,11 @@ function draw() {
   waiting.hidden = !isEmpty;
   element.ariaBusy = desk.isWaiting;
   element.querySelector('[data-do="undo"]').disabled = !desk.canUndo;
+  sayCurrent(desk);
 
   clearTimeout(lookAgain);
   if (isEmpty && !desk.isWaiting) {
-    waiting.textContent = "Nothing is left for you here. New images and second opinions will appear by themselves.";
+    waiting.textContent = gettext("Nothing is left for you here. New images and second opinions will appear by themselves.");
     lookAgain = setTimeout(() => desk.turnPage(), LOOK_AGAIN_MS);
   }
 
@@ -57,16 +60,36 @@ function zoom() {
 // "The rest" are images in plain sight: not in the focus view, not behind the zoom, and not a page that a
 // double press has only just brought up.
 function markRest(verdict) {
-  if (element.dataset.view === "focus" || viewer.isOpen() || !isSingleRest()) return;
+  if (!isRestInSight() || !isSingleRest()) return;
+  aimAtRest(false);
 
   const failed = desk.tasks.filter((task) => task.picture === "failed" && !task.verdict).length;
-  if (failed) toast(`${failed} of the images did not load, and got no vote.`);
+  const words = ngettext("%(failed)s image did not load, and got no vote.", "%(failed)s images did not load, and got no vote.", failed);
+  if (failed) toast(interpolate(words, { failed }, true));
   desk.markRest(verdict);
+}
+
+function isRestInSight() {
+  return element.dataset.view === "grid" && !viewer.isOpen();
+}
+
+function aimAtRest(isAimed) {
+  if (aim) aim.ariaPressed = isAimed && isRestInSight() && !desk.isWaiting;
+}
+
+// Unsure and unusable are said of one image at a time.
+function answer(verdict) {
+  const isForRest = aim?.ariaPressed === "true" && isRestInSight() && !["unsure", "unusable"].includes(verdict);
+  if (isForRest) return markRest(verdict);
+
+  aimAtRest(false);
+  desk.markCurrent(verdict);
 }
 
 function setView(view) {
   element.dataset.view = localStorage["terrasift:view"] = view;
-  document.getElementById("other-view").textContent = view === "grid" ? "Focus view" : "Grid view";
+  document.getElementById("other-view").textContent = view === "grid" ? gettext("Focus view") : gettext("Grid view");
+  aimAtRest(false);
 }
 
 function updateProgress() {
@@ -76,21 +99,17 @@ function updateProgress() {
 
 const rowStep = () => (element.dataset.view === "grid" ? tiles.columns : 1);
 const actions = {
-  restYes: () => markRest("yes"),
-  restNo: () => markRest("no"),
-  undo: () => desk.undo(),
+  aimAtRest: () => aimAtRest(aim.ariaPressed === "false"),
+  undo: () => (aim?.ariaPressed === "true" ? aimAtRest(false) : desk.undo()),
   retry: () => tiles.retry(desk.current),
   switchView: () => setView(element.dataset.view === "grid" ? "focus" : "grid"),
   zoom,
 };
 
 onKeys({
-  y: () => desk.markCurrent("yes"),
-  n: () => desk.markCurrent("no"),
-  u: () => desk.markCurrent("unsure"),
-  x: () => desk.markCurrent("unusable"),
-  a: actions.restYes,
-  r: actions.restNo,
+  ...keysOf("verdict", answer),
+  ...keysOf("rest", markRest),
+  ...(aim && { a: actions.aimAtRest }),
   v: actions.switchView,
   z: zoom,
   Backspace: actions.undo,
@@ -107,11 +126,13 @@ element.addEventListener("click", ({ target, detail }) => {
   const isSecondClick = !isSingleClick() && detail > 1;
 
   // The second half of a double click would land on the next image, or on the next page.
-  if (button?.dataset.verdict && !isSecondClick) desk.markCurrent(button.dataset.verdict);
+  if (button?.dataset.verdict && !isSecondClick) answer(button.dataset.verdict);
+  if (button?.dataset.rest) markRest(button.dataset.rest);
   if (button?.dataset.do) actions[button.dataset.do]();
   if (detail) button?.blur();
 });
 
+document.addEventListener("keydown", ({ key }) => key === "Escape" && aimAtRest(false));
 element.addEventListener("dblclick", ({ target }) => target.matches("img") && zoom());
 window.addEventListener("online", () => desk.tasks.filter((task) => task.picture === "failed").forEach((task) => tiles.retry(task)));
 
@@ -121,8 +142,8 @@ outbox.events.addEventListener("change", () => {
 });
 
 outbox.events.addEventListener("stored", ({ detail }) => {
-  const overruled = desk.accept(detail);
-  if (overruled) toast("You had answered some of these otherwise in another tab. Those answers stand.");
+  const overruled = detail.route === queue.route && desk.accept(detail.standing);
+  if (overruled) toast(gettext("You had answered some of these otherwise in another tab. Those answers stand."));
 });
 
 setView(localStorage["terrasift:view"] ?? "grid");

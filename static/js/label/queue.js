@@ -1,4 +1,4 @@
-// Fetches pages of a query's queue, and waits out a lost connection.
+// Fetches pages of a query's or a class set's queue, and waits out a lost connection.
 import { call } from "../api.js";
 import * as outbox from "../outbox.js";
 
@@ -8,8 +8,8 @@ export class Queue {
   #upcoming = []; // kept so that the browser does not drop their downloads
   #mayHoldUnseen = true; // after a reload, or a claim whose reply was lost
 
-  constructor(query, onTrouble) {
-    this.query = query;
+  constructor(route, onTrouble) {
+    this.route = route;
     this.onTrouble = onTrouble;
   }
 
@@ -35,7 +35,7 @@ export class Queue {
     await outbox.flush();
 
     const filter = new URLSearchParams(tasks.map((task) => ["task", task.id]));
-    const answered = (await call("GET", `/api/v1/queries/${this.query}/votes/?${filter}`)).results;
+    const answered = (await call("GET", `/api/v1/${this.route}/votes/?${filter}`)).results;
     const open = (await this.#held()).map(({ id, seq }) => ({ task: id, seq, verdict: "" }));
 
     const standing = new Map([...answered, ...open].map(({ task, verdict, seq }) => [task, { verdict, seq }]));
@@ -73,7 +73,7 @@ export class Queue {
     return (await this.#call("GET", "held")).tasks;
   }
 
-  #call(method, route, body) {
-    return call(method, `/api/v1/queries/${this.query}/${route}/`, body);
+  #call(method, action, body) {
+    return call(method, `/api/v1/${this.route}/${action}/`, body);
   }
 }

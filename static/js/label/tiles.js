@@ -1,8 +1,8 @@
 // Draws a desk's tasks.
 import { Picture } from "../picture.js";
+import { ANSWERS } from "./answers.js";
 import { PAGE_SIZE } from "./desk.js";
 
-const MARKS = { yes: "✓ Yes", no: "✕ No", unsure: "? Unsure", unusable: "⊘ Unusable" };
 const BUTTONS_HEIGHT = 30;
 
 export class Tiles {
@@ -29,11 +29,12 @@ export class Tiles {
       picture.show(this.looks.of(task.item));
       task.picture = picture.state;
 
-      tile.className = `tile ${task.verdict}`;
+      const { mark, tone } = ANSWERS[task.verdict] ?? { mark: "", tone: "open" };
+      tile.className = `tile ${tone}`;
       tile.ariaCurrent = position === cursor;
       tile.dataset.image = task.picture;
       tile.querySelector(".note").textContent = picture.note;
-      tile.querySelector(".mark").textContent = MARKS[task.verdict] ?? "";
+      tile.querySelector(".mark").textContent = mark;
       for (const button of tile.querySelectorAll("[data-verdict]")) {
         button.ariaPressed = button.dataset.verdict === task.verdict;
       }

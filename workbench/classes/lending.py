@@ -1,0 +1,140 @@
+"""Lends a page of a class set: first what waits for another opinion, then each learner's choice in turn."""
+
+import math
+from collections import deque
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from workbench.annotation.choosing import UPCOMING
+from workbench.annotation.claims import Claim, Lent, claim, held_by, lease_end
+from workbench.annotation.locks import locked
+from workbench.annotation.models import ClassSet, Query, Task
+from workbench.annotation.openness import is_open_to
+from workbench.annotation.rivals import sheets_of
+from workbench.classes.decisions import own_tasks, seq_of
+from workbench.classes.members import classes_of
+from workbench.classes.models import Turn
+from workbench.projects.models import Person
+
+# A learner needs this many places for one to go to a hard sample. It also bounds the learners that a page waits for.
+SMALLEST_SHARE = 4
+
+
+@dataclass
+class Page:
+    classes: Sequence[Query]
+    person: Person
+    size: int
+    tasks: list[Lent] = field(default_factory=list)
+    upcoming: list[str] = field(default_factory=list)
+    # Someone else has these through another class. They are held until the page is full, or they would come again.
+    passed_over: list[int] = field(default_factory=list)
+
+    @property
+    def room(self) -> int:
+        return self.size - len(self.tasks)
+
+    def draw(self, query: Query, count: int) -> bool:
+        """Says whether the class had anything to lend."""
+        claimed = claim(query=query, person=self.person, count=count)
+        if not claimed.tasks:
+            return False
+
+        with locked(query):
+            taken = _held_through_rivals(self.classes, query, self.person, [task.item for task in claimed.tasks])
+            free = [task for task in claimed.tasks if task.item not in taken]
+            self.tasks += _hold_in_every_class(self.classes, self.person, free)
+        self.passed_over += taken
+        self.upcoming += claimed.upcoming[: 2 * count]
+        return True
+
+
+def claim_classes(*, class_set: ClassSet, person: Person, count: int) -> Claim:
+    classes = classes_of(class_set)
+    turns = deque(query for query in classes if is_open_to(query, person))
+    draws = Turn.objects.filter(class_set=class_set).values_list("draws", flat=True).first() or 0
+    turns.rotate(-draws)
+
+    page = Page(classes, person, count)
+    for query in turns:
+        if page.room and (waiting := _count_waiting(query, person, page.room)):
+            page.draw(query, waiting)
+
+    if new_draws := _draw_in_turn(page, turns):
+        turn = Turn(class_set=class_set, draws=draws + new_draws)
+        Turn.objects.bulk_create([turn], update_conflicts=True, unique_fields=["class_set"], update_fields=["draws"])
+    _end_leases(classes, person, page.passed_over)
+    return Claim(page.tasks, list(dict.fromkeys(page.upcoming))[:UPCOMING])
+
+
+def held_in(*, class_set: ClassSet, person: Person) -> list[Lent]:
+    classes = classes_of(class_set)
+    held = {task.item: task for query in classes for task in held_by(query=query, person=person)}
+    if not held:
+        return []
+
+    with locked(classes[0]):
+        return _hold_in_every_class(classes, person, list(held.values()))
+
+
+def release_classes(*, class_set: ClassSet, person: Person, tasks: Sequence[int]) -> None:
+    classes = classes_of(class_set)
+    _end_leases(classes, person, [task.item_id for task in own_tasks(class_set, classes, person, tasks).values()])
+
+
+def _draw_in_turn(page: Page, turns: deque[Query]) -> int:
+    """Shares the page's room evenly among the next classes. Returns how many turns that took."""
+    draws = 0
+    while page.room and turns:
+        sharers = max(1, min(len(turns), page.room // SMALLEST_SHARE))
+        for left in range(sharers, 0, -1):
+            query = turns.popleft()
+            if page.draw(query, math.ceil(page.room / left)):
+                turns.append(query)
+        draws += sharers
+    return draws
+
+
+def _count_waiting(query: Query, person: Person, at_most: int) -> int:
+    """Items that the class would lend this person ahead of its learner's choice."""
+    is_held = Q(verdict="", lease_ends__gt=timezone.now())
+    on_the_item = Task.objects.filter(query=query, item=OuterRef("item"))
+    own = on_the_item.filter(is_held | ~Q(verdict=""), person=person)
+    wanting = query.tallies.filter(~Exists(own), missing__gt=0, item__retired=False, item__unusable=False)
+
+    holders = list(query.held_tasks.values_list("item_id", flat=True))
+    rows = wanting.order_by("id").values_list("item_id", "missing")[: at_most + len(holders)]
+    return min(at_most, sum(holders.count(item) < missing for item, missing in rows))
+
+
+def _held_through_rivals(classes: Sequence[Query], query: Query, person: Person, items: Collection[int]) -> set[int]:
+    """Items that others hold in the set and not in `query`, whose claim has therefore not counted them."""
+    leases = _leases(classes, items).exclude(person=person).values_list("query_id", "item_id", "person_id")
+    counted = {(item, holder) for where, item, holder in leases if where == query.id}
+    return {item for _, item, holder in leases if (item, holder) not in counted}
+
+
+def _hold_in_every_class(classes: Sequence[Query], person: Person, lent: Sequence[Lent]) -> list[Lent]:
+    """So that each class's own claims see the lease. An item is then known by its task in the first class."""
+    sheets, ends = sheets_of(classes, person, [task.item for task in lent]), lease_end()
+    tasks = [task for sheet in sheets.values() for task in sheet]
+    for task in tasks:
+        task.lease_ends = ends
+
+    Task.objects.filter(id__in=[task.id for task in tasks if task.pk]).update(lease_ends=ends)
+    Task.objects.bulk_create([task for task in tasks if task.pk is None])
+    return [replace(task, id=sheets[task.item][0].id, seq=seq_of(sheets[task.item])) for task in lent]
+
+
+def _end_leases(classes: Sequence[Query], person: Person, items: Collection[int]) -> None:
+    if classes and items:
+        with locked(classes[0]):
+            own = [task.id for task in _leases(classes, items) if task.person_id == person.id]
+            Task.objects.filter(id__in=own).update(lease_ends=timezone.now())
+
+
+def _leases(classes: Sequence[Query], items: Collection[int]) -> QuerySet[Task]:
+    return Task.objects.filter(query__in=classes, item_id__in=items, verdict="", lease_ends__gt=timezone.now())

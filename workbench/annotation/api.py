@@ -45,7 +45,7 @@ class OneQuery(APIView):
 
     @extend_schema(request=serializers.GuidelineInput, responses=serializers.QueryOutput)
     def patch(self, request: Request, query: int) -> Response:
-        """Changes the guideline. For experts."""
+        """Changes the guideline, and keeps the labels. `meaning/` can recheck them. For experts."""
         found = query_for(request, query, Role.EXPERT)
         set_guideline(found, **validated(serializers.GuidelineInput, request.data))
         return Response(serializers.QueryOutput(found).data)

@@ -6,19 +6,21 @@ from workbench.annotation.models import Query, Verdict
 from workbench.inputs import Id
 from workbench.search.serializers import MAX_TEXT, SoughtInput
 
+MAX_GUIDELINE = 20_000
 MAX_OVERLAP = 25
 MAX_CLAIM = 1000
 MAX_VOTES = 5000
 MAX_SEQ = 2**53  # what JavaScript can count to
+STATES = "`open`, `paused` or `closed`."
 
 
 class GuidelineInput(serializers.Serializer):
-    guideline = serializers.CharField(allow_blank=True, max_length=20_000)
+    guideline = serializers.CharField(allow_blank=True, max_length=MAX_GUIDELINE)
 
 
 class QueryInput(SoughtInput):
     text = serializers.CharField(max_length=MAX_TEXT)
-    guideline = serializers.CharField(default="", allow_blank=True, max_length=20_000)
+    guideline = serializers.CharField(default="", allow_blank=True, max_length=MAX_GUIDELINE)
     goal = serializers.ChoiceField(Query.Goal.choices, default=Query.Goal.FIND)
     overlap = serializers.IntegerField(
         default=None,
@@ -31,10 +33,12 @@ class QueryInput(SoughtInput):
 
 class QueryOutput(serializers.ModelSerializer):
     project = serializers.CharField(source="project.name")
+    state = serializers.CharField(help_text=STATES)
 
     class Meta:
         model = Query
         fields = ["id", "project", "text", "filters", "context", "guideline", "goal", "overlap", "created"]
+        fields += ["state", "class_set", "replaced_by"]
 
 
 class NewQueryOutput(QueryOutput):

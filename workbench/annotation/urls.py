@@ -5,7 +5,6 @@ from workbench.annotation import api, pages, records_api, weights_api
 page_routes = [
     path("projects/<str:project>/label/new/", pages.label_these, name="label-these"),
     path("queries/<int:query>/", pages.label, name="label"),
-    path("queries/<int:query>/guideline/", pages.guideline, name="guideline"),
     path("queries/<int:query>/history/", pages.history, name="history"),
     path("projects/<str:project>/search/weights/", weights_api.weights_page, name="weights"),
     path("projects/<str:project>/annotators/<int:person>/set-aside/", records_api.set_aside_page, name="set-aside"),

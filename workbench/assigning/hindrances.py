@@ -17,7 +17,7 @@ class Cause(models.TextChoices):
     REPLACED = "replaced", _("This query’s meaning has changed, and a new query has taken its place.")
     CLOSED = "closed", _("This query is closed, so it gives no more images.")
     PAUSED = "paused", _("This query is paused. Its images come back when it is resumed.")
-    STRANDED = "stranded", _("Everyone who was given this query has left the project, so nobody gets its images.")
+    STRANDED = "stranded", _("Everyone who had this query has left the project. An expert must give it out again.")
     UNASSIGNED = "unassigned", _("This query is given to other people.")
     FILTERS = "filters", _("No image meets this query’s filters.")
 

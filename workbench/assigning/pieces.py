@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from hashlib import sha256
 
 from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
 from django.urls import reverse
@@ -42,14 +43,24 @@ class Piece:
         return reverse("label", args=[self.first.id])
 
     @property
+    def wording(self) -> str:
+        """Differs once the question that its page asks is out of date."""
+        asked = [(one.id, one.text, one.guideline, one.key.examples) for one in self.queries]
+        return sha256(repr(asked).encode()).hexdigest()[:16]
+
+    @property
     def assignees(self) -> list[Person]:
         return list(self.first.assignees.all())
 
     @property
+    def departed(self) -> list[Person]:
+        """The assignees who have left the project."""
+        return [person for person in self.assignees if not (person.is_owner or vars(person)["is_member"])]
+
+    @property
     def is_stranded(self) -> bool:
-        """All who were given it have left the project. It was kept from the rest, so it does not fall to them."""
-        here = [person for person in self.assignees if person.is_owner or vars(person)["is_member"]]
-        return bool(self.assignees) and not here
+        """It was kept from the rest of the project, so it does not fall to them."""
+        return bool(self.assignees) and self.departed == self.assignees
 
 
 def pieces_of(project: Project) -> list[Piece]:
@@ -70,9 +81,9 @@ def pieces_for(person: Person, project: Project) -> list[Piece]:
     return [piece for piece in pieces_of(project) if sees_all or is_for(piece.first, person)]
 
 
-def piece_of(query: Query) -> Piece:
+def piece_of(query: Query, among: list[Piece] | None = None) -> Piece:
     """As it now stands. A query that was replaced is a closed piece by itself."""
-    current = (piece for piece in pieces_of(query.project) if query.id in piece.ids)
+    current = (piece for piece in among or pieces_of(query.project) if query.id in piece.ids)
     return next(current, None) or Piece(list(_queries(query.project).filter(id=query.id)))
 
 

@@ -46,7 +46,8 @@ def set_labels(key_id: int, labels: Mapping[int, bool | None]) -> None:
 
 def labels_near(vector_set: VectorSet, sought: Sought, probe: np.ndarray, sample: np.ndarray) -> dict[int, Pull]:
     """The labelled items that a search for `probe` should move. Where keys differ on one, the closest counts."""
-    keys = list(Key.objects.filter(project_id=vector_set.project_id).order_by("id"))
+    # A retired key's labels answer a question that is no longer asked.
+    keys = list(Key.objects.filter(project_id=vector_set.project_id, retirement=None).order_by("id"))
     if not keys:
         return {}
 

@@ -22,6 +22,7 @@ LASTING_SEARCH_WEIGHT = 0.03
 OTHER_QUERY_WEIGHT = 0.4
 MATCHES_ON_CREDIT, DISTRUST = 2, 3
 MAX_TEACHERS = 1000
+DOUBT_WEIGHT = 10
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ class Learner:
         self._teachers = np.zeros(slots, dtype=np.int64)
         self._rows = np.zeros((slots, size), dtype=np.float32)
         self._gram = np.zeros((slots, slots), dtype=np.float32)
+        self._posterior: np.ndarray | None = None
         self._beliefs: np.ndarray | None = None
 
     @property
@@ -57,7 +59,7 @@ class Learner:
         if not answers:
             return
 
-        self._beliefs = None
+        self._posterior = self._beliefs = None
         positions = np.fromiter(answers, dtype=np.int64)
         self.answers[positions] = np.array(list(answers.values()), dtype=np.float32)
         self._dismiss(np.flatnonzero(np.isnan(self.answers[self.teachers])))
@@ -74,7 +76,15 @@ class Learner:
         return self._beliefs
 
     def posterior(self) -> np.ndarray:
-        return self._prior_mean() + self._weights() @ self._rows[: self._count]
+        if self._posterior is None:
+            self._posterior = self._prior_mean() + self._weights() @ self._rows[: self._count]
+        return self._posterior.copy()
+
+    def robust_posterior(self) -> np.ndarray:
+        """The posterior once each answer that the others contradict is taken as noisier, since it may be a slip."""
+        contradiction = np.abs(self.answers - self.out_of_fold())[self.teachers]
+        noise = NOISE * (1 + DOUBT_WEIGHT * np.maximum(contradiction - 0.5, 0))
+        return self._prior_mean() + self._weights(noise) @ self._rows[: self._count]
 
     def out_of_fold(self) -> np.ndarray:
         """The posterior at each item as it would be without that item's own answer (Rasmussen and Williams, 5.4.2)."""
@@ -102,17 +112,17 @@ class Learner:
         matched = (favour @ self.answers[self.teachers] + MATCHES_ON_CREDIT) / (favour.sum() + MATCHES_ON_CREDIT)
         return matched**DISTRUST * metadata
 
-    def _weights(self) -> np.ndarray:
+    def _weights(self, noise: np.ndarray | float = NOISE) -> np.ndarray:
         if not self._count:
             return np.zeros(0, dtype=np.float32)
 
         surprise = (self.answers - self._prior_mean())[self.teachers].astype(np.float32)
-        return linalg.cho_solve((self._factor(), True), surprise, check_finite=False)
+        return linalg.cho_solve((self._factor(noise), True), surprise, check_finite=False)
 
-    def _factor(self) -> np.ndarray:
+    def _factor(self, noise: np.ndarray | float = NOISE) -> np.ndarray:
         """The Cholesky factor of the teachers' kernel, in its lower triangle."""
         gram = self._gram[: self._count, : self._count].copy()
-        gram[np.diag_indices_from(gram)] += NOISE
+        gram[np.diag_indices_from(gram)] += noise
         return linalg.cho_factor(gram.T, lower=True, overwrite_a=True, check_finite=False)[0]
 
     def _likeness_to_matches(self) -> np.ndarray:

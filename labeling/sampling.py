@@ -12,12 +12,12 @@ from enum import StrEnum
 import numpy as np
 
 from labeling.learner import Learner
-from labeling.teaching import margins
+from labeling.teaching import BOUNDARY, hardness
 
 EXPLORE_AFTER = 24  # answers in a row without a match
 HARD_SHARE = 0.25
 NOVELTY_WEIGHT = 0.5
-REPULSION = 0.15
+REPULSION, HARD_REPULSION = 0.15, 0.1
 VARIETY_CANDIDATES = 300
 
 
@@ -56,9 +56,14 @@ def choose(learner: Learner, available: np.ndarray, count: int, *, dry_run: int)
 
 def choose_hard(learner: Learner, available: np.ndarray, count: int) -> list[Pick]:
     """Up to `count` of the positions that the mask `available` allows, for the goal "teach"."""
-    interest = -np.abs(margins(learner))
+    interest = hardness(learner)
+    if not (learner.posterior()[available] > BOUNDARY).any():
+        # No match is in sight. The text, or a wrong yes, may have misled, so look where no answer has been.
+        interest += NOVELTY_WEIGHT * learner.novelty()
+
     candidates = _best(interest, np.flatnonzero(available), max(count, VARIETY_CANDIDATES))
-    return [Pick(position, Reason.HARD) for position in _spread(learner, candidates, interest[candidates], count)]
+    hard = _spread(learner, candidates, interest[candidates], count, HARD_REPULSION)
+    return [Pick(position, Reason.HARD) for position in hard]
 
 
 def _best(values: np.ndarray, positions: np.ndarray, count: int) -> np.ndarray:
@@ -67,7 +72,9 @@ def _best(values: np.ndarray, positions: np.ndarray, count: int) -> np.ndarray:
     return positions[np.argsort(-values[positions], kind="stable")]
 
 
-def _spread(learner: Learner, positions: np.ndarray, values: np.ndarray, count: int) -> list[int]:
+def _spread(
+    learner: Learner, positions: np.ndarray, values: np.ndarray, count: int, repulsion: float = REPULSION
+) -> list[int]:
     """Takes the best one at a time, each pick marking down those that are like it."""
     likeness = learner.kernel(positions, positions)
     values = values.copy()
@@ -76,6 +83,6 @@ def _spread(learner: Learner, positions: np.ndarray, values: np.ndarray, count: 
     for _ in range(min(count, len(positions))):
         best = values.argmax()
         chosen.append(int(positions[best]))
-        values -= REPULSION * likeness[best]
+        values -= repulsion * likeness[best]
         values[best] = -np.inf
     return chosen

@@ -14,7 +14,12 @@ GOLDEN_RATIO = (5**0.5 - 1) / 2
 
 def margins(learner: Learner) -> np.ndarray:
     """Above zero for a match, and the further from zero the surer."""
-    return learner.posterior() - BOUNDARY
+    return learner.robust_posterior() - BOUNDARY
+
+
+def hardness(learner: Learner) -> np.ndarray:
+    """Highest at the boundary. Every answer counts in full here: it costs a page less, and teaches as well."""
+    return -np.abs(learner.posterior() - BOUNDARY)
 
 
 def can_label(answers: Collection[float]) -> bool:

@@ -12,6 +12,7 @@ import numpy as np
 from django.db import connection
 
 from labeling.learner import Learner
+from labeling.teaching import hardness
 from workbench.annotation.candidates import LEADS, places
 from workbench.annotation.models import Query
 from workbench.annotation.pools import PublishedPool, filter_stamp, read_pool
@@ -99,10 +100,11 @@ class Queue:
     def is_outrun(self) -> bool:
         return not self.published.is_whole and self.rejections - self.rejections_at_renewal >= REJECTIONS_BEFORE_WAITING
 
-    def worth_keeping(self) -> tuple[list[int], list[int]]:
-        """The items that teach the learner, and the open ones that it rates highest."""
+    def worth_keeping(self, query: Query) -> tuple[list[int], list[int]]:
+        """The items that teach the learner, and the open ones that it would ask about first."""
         with self.lock:
-            ranked = np.argsort(-self.learner.beliefs())
+            is_taught = query.goal == Query.Goal.TEACH
+            ranked = np.argsort(-(hardness(self.learner) if is_taught else self.learner.beliefs()))
             leads = ranked[~self.tallied[ranked]][: places(LEADS)]
             return self.published.items[self.learner.teachers].tolist(), self.published.items[leads].tolist()
 
@@ -124,7 +126,7 @@ def queue_of(query: Query) -> Queue:
 
 
 def renew(query: Query, old: Queue | None) -> Queue:
-    teachers, leads = old.worth_keeping() if old else ([], [])
+    teachers, leads = old.worth_keeping(query) if old else ([], [])
 
     # One at a time: a pool that was begun earlier must not land on this one, and look like the end of the work.
     with _renewing[query.id % len(_renewing)]:

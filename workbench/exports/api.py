@@ -1,5 +1,6 @@
 from django.http import FileResponse
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -44,9 +45,9 @@ class Download(DownloadView):
         """An export's file. For admins."""
         found = _export_for(request, export)
         if found.labels is None:
-            raise Refusal("This export is not finished.", status=409)
+            raise Refusal(gettext("This export is not finished."), status=409)
         if not found.path.exists():
-            raise Refusal("This export's file was deleted. Make a new export.", status=410)
+            raise Refusal(gettext("This export's file was deleted. Make a new export."), status=410)
         return FileResponse(found.path.open("rb"), as_attachment=True, content_type="application/octet-stream")
 
 

@@ -13,6 +13,7 @@ class Export(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="exports")
     uid = models.UUIDField(default=uuid.uuid4, unique=True)
     format = models.CharField(max_length=32)
+    model_labels = models.BooleanField(default=False)
     job = models.OneToOneField(Job, models.PROTECT, null=True, related_name="+")
     # Both are set once the file is whole.
     labels = models.BigIntegerField(null=True)

@@ -8,6 +8,7 @@ from workbench.jobs.api import JobOutput
 
 class ExportInput(serializers.Serializer):
     format = serializers.ChoiceField(list(FORMATS), default="jsonl")
+    model_labels = serializers.BooleanField(default=False, help_text="Adds the model's labels, brought up to date.")
 
 
 class ExportOutput(serializers.ModelSerializer):
@@ -16,7 +17,7 @@ class ExportOutput(serializers.ModelSerializer):
 
     class Meta:
         model = Export
-        fields = ["id", "format", "labels", "sha256", "created", "job", "download"]
+        fields = ["id", "format", "model_labels", "labels", "sha256", "created", "job", "download"]
 
     def get_download(self, export: Export) -> str | None:
         return None if export.labels is None else reverse("api:download", args=[export.id])

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import F, QuerySet, Value
+from django.db.models import F, FloatField, QuerySet
+from django.db.models.functions import Cast
 
-from labeling.consensus import Source
 from workbench.annotation.models import Label, Query
 from workbench.teaching.lookup import model_labels
 
@@ -29,10 +29,6 @@ class Together:
 
 
 def all_labels(query: Query) -> Together:
-    peoples, models = Label.objects.filter(query=query), model_labels(query).annotate(source=Value(Source.MODEL.value))
-    return Together(
-        tuple(
-            rows.annotate(name=F("item__name")).values("item_id", "name", "match", "source")
-            for rows in (peoples, models)
-        )
-    )
+    peoples = Label.objects.filter(query=query).annotate(sureness=Cast(None, FloatField()))
+    columns = ("item_id", "match", "source", "sureness")
+    return Together(tuple(rows.values(*columns, name=F("item__name")) for rows in (peoples, model_labels(query))))

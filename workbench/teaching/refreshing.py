@@ -5,11 +5,11 @@ from django.db.models import Q, QuerySet
 from django.utils.translation import gettext_noop
 
 from workbench.annotation.models import Query
-from workbench.jobs.models import Job
+from workbench.jobs.models import ACTIVE, Job
 from workbench.jobs.progress import Progress
 from workbench.jobs.queueing import queue_job
 from workbench.teaching.judging import Judge
-from workbench.teaching.rounds import round_needed, work_through
+from workbench.teaching.rounds import parts_to_label, round_needed, work_through
 from workbench.teaching.standing import TAUGHT
 
 MODEL_LABELS = "model-labels"
@@ -26,13 +26,17 @@ def bring_up_to_date(query: Query, progress: Progress | None = None) -> bool:
     return all(are_current)
 
 
+def is_current(query: Query) -> bool:
+    return all(round_needed(one.id) is None for one in taught_with(query))
+
+
 def taught_with(query: Query) -> QuerySet[Query]:
     which = Q(id=query.id) | Q(id__in=query.rivals)
     return Query.objects.filter(which, **TAUGHT).select_related("project__vector_set").order_by("id")
 
 
-def job_of(query: Query) -> Job | None:
-    return Job.objects.filter(kind=MODEL_LABELS, subject=query.id).first()
+def jobs_for(query: Query) -> QuerySet[Job]:
+    return Job.objects.filter(kind=MODEL_LABELS, subject__in=taught_with(query).values("id"))
 
 
 def labelling_step(job: Job, progress: Progress) -> bool:
@@ -43,7 +47,7 @@ def _refresh(query: Query, progress: Progress | None) -> bool:
     needed = round_needed(query.id)
     if needed is None:
         return True
-    if progress is None and (job := job_of(query)) and job.is_active:
+    if progress is None and jobs_for(query).filter(subject=query.id, state__in=ACTIVE).exists():
         return False
     if progress or _is_quick(query):
         return work_through(query.id, needed, progress or Progress())
@@ -56,4 +60,4 @@ def _refresh(query: Query, progress: Progress | None) -> bool:
 def _is_quick(query: Query) -> bool:
     if not query.project.items.all()[PARTS_AT_ONCE * settings.POOL_SIZE :].exists():
         return True
-    return Judge(query.id).count_parts() <= PARTS_AT_ONCE
+    return parts_to_label(Judge(query.id)) <= PARTS_AT_ONCE

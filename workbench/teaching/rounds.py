@@ -39,16 +39,22 @@ def work_through(query_id: int, needed: int, progress: Progress, *, seconds: flo
         if time.monotonic() > deadline:
             return False
 
-        if latest.is_over:
-            judge = Judge(query_id)
-            judges_round = latest.number + 1 if _begin(latest, judge) else 0
-            continue
-
-        if judge is None or judges_round != latest.number:
+        # A judge must be younger than the round, or it might lack answers that the round's stamp promises.
+        if latest.is_over or judge is None or judges_round != latest.number:
             judge, judges_round = Judge(query_id), latest.number
-        progress.report(STAGE, latest.done, latest.parts)
-        _label_next_part(latest, judge)
+
+        if latest.is_over:
+            judges_round += _deal(latest, judge, number=latest.number + 1, stamp=_stamp(judge.query))
+        elif parts_to_label(judge) > latest.parts:  # The archive has grown, and a part would not fit a pool.
+            _deal(latest, judge)
+        else:
+            progress.report(STAGE, latest.done, latest.parts)
+            _label_next_part(latest, judge)
     return True
+
+
+def parts_to_label(judge: Judge) -> int:
+    return judge.count_parts() if can_label(judge.answers.values()) else 1
 
 
 def _stamp(query: Query) -> str:
@@ -58,13 +64,12 @@ def _stamp(query: Query) -> str:
 
 def _unmoved(latest: Round) -> QuerySet[Round]:
     """Empty once someone else has taken the round further."""
-    return Round.objects.filter(query_id=latest.query_id, number=latest.number, done=latest.done)
+    return Round.objects.filter(query_id=latest.query_id, number=latest.number, parts=latest.parts, done=latest.done)
 
 
-def _begin(latest: Round, judge: Judge) -> bool:
-    parts = judge.count_parts() if can_label(judge.answers.values()) else 1
-    fresh = {"stamp": _stamp(judge.query), "parts": parts, "done": 0, "matches": 0, "changed": 0}
-    return bool(_unmoved(latest).update(number=latest.number + 1, **fresh))
+def _deal(latest: Round, judge: Judge, **new: object) -> int:
+    """Starts from the first part. Returns 0 if someone else was quicker."""
+    return _unmoved(latest).update(parts=parts_to_label(judge), done=0, matches=0, changed=0, **new)
 
 
 def _label_next_part(latest: Round, judge: Judge) -> None:
@@ -84,7 +89,7 @@ def _label_next_part(latest: Round, judge: Judge) -> None:
 
 
 def _without_latest_answers(part: Part, query: Query) -> np.ndarray:
-    answered = query.tallies.exclude(yes=0, no=0, ruling=None).order_by("-revision", "-id")
+    answered = query.tallies.exclude(answer=None).order_by("-id")
     latest = list(answered.values_list("item_id", flat=True)[:LATEST_ANSWERS])
     part.learner.learn(dict.fromkeys(np.flatnonzero(np.isin(part.items, latest)).tolist()))
     return margins(part.learner)[part.is_own]

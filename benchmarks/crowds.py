@@ -1,7 +1,8 @@
 """Replays crowds' votes in shuffled order: the cost and error of adaptive consensus, against three votes an item
 with any split sent to an expert. The expert is always right, and a ruling costs five votes.
 
-The synthetic crowds are the ones to tune on. There is no learner here, since the items have no images.
+Tune on the synthetic crowds and the even half of the real items.
+There is no learner here, since the items have no images.
 """
 
 import argparse
@@ -18,6 +19,7 @@ from labeling.reliability import Votes, assess, empty_records
 
 RULING, PAGE = 5, 24
 REAL = ("rte", "d_sentiment", "bluebird")
+HALVES = {None: slice(None), "even": slice(0, None, 2), "odd": slice(1, None, 2)}
 # Items, people, votes an item, the people's mean skill, the share who guess, and how much the items differ.
 SYNTHETIC = {
     "many weak": (600, 120, 10, 1.5, 0.2, 0.5),
@@ -131,6 +133,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("votes", type=Path, nargs="?", help="a folder of real crowds. Without it, synthetic ones")
     parser.add_argument("--shuffles", type=int, default=50)
+    parser.add_argument("--half", choices=["even", "odd"], help="of the real items. The even ones are for tuning")
     parser.add_argument("--fixed", action="store_true", help="aggregate all votes, beside crowd-kit: install it first")
     arguments = parser.parse_args()
 
@@ -138,7 +141,7 @@ def main():
     if not arguments.votes:
         crowds = {name: [synthetic_crowd(dice, *kind) for _ in runs] for name, kind in SYNTHETIC.items()}
     else:
-        crowds = {name: [real_crowd(arguments.votes / name)] for name in REAL}
+        crowds = {name: [real_crowd(arguments.votes / name)[HALVES[arguments.half]]] for name in REAL}
 
     if arguments.fixed:
         for name, some in crowds.items():

@@ -15,11 +15,12 @@ from labeling.reliability import BANDS, BELIEF_EDGES, Assessment, Skills, compar
 NEW_UNTIL = 16  # compared votes
 GUESSING, SURE_OF_GUESSING = 0.6, 0.9
 MOST_VOTES, MOST_AGREEING = 7, 5
-# Fewer than the five that a ruling costs: further votes leave some error, and may still end with the expert.
-VOTES_WORTH_A_RULING = 3
+# A ruling costs five votes. It is worth fewer here, since further votes may still end with the expert.
+VOTES_WORTH_A_RULING, VOTES_WORTH_AN_ERROR = 3, 16
+SLIGHTEST = 0.05  # weight of a vote that counts
 SLACK = 0.5  # in log-odds, before a settled item is opened again
 # The error allowed on an item is this many times that of three agreeing votes, within these bounds.
-ERROR_ALLOWED, LEAST_ERROR, MOST_ERROR = 3, 0.02, 0.07
+ERROR_ALLOWED, LEAST_ERROR, MOST_ERROR = 3, 0.02, 0.06
 # What is hard for the learner is often hard for people, so its hint counts for less than its odds.
 HINT_SHARE, STRONGEST_HINT = 0.7, 2.5
 
@@ -100,7 +101,8 @@ class Panel:
         if is_sure and 2 * agreeing > len(heard):
             return Judgement(is_match, agreeing, Advice.ENOUGH, float(is_match), 1 / (1 + exp(surety)))
 
-        is_hopeless = len(heard) >= MOST_VOTES or self.sure - abs(odds) > VOTES_WORTH_A_RULING * self.gain
+        cost_of_votes = (self.sure - abs(odds)) / self.gain + VOTES_WORTH_AN_ERROR / (1 + exp(self.sure))
+        is_hopeless = len(heard) >= MOST_VOTES or cost_of_votes > VOTES_WORTH_A_RULING
         share = sum(for_it) / (sum(for_it) + sum(against))
         return Judgement(advice=Advice.ASK_EXPERT if is_hopeless else Advice.BREAK_TIE, answer=share)
 
@@ -118,7 +120,7 @@ def panel_of(people: Sequence[int], assessment: Assessment) -> Panel:
     skills = assessment.skills
     # With nobody better to go by, all are heard, and what they contest reaches the expert.
     is_trusted = ~is_guessing(skills) | is_guessing(skills).all()
-    weights = np.maximum(skills.weights * [-1, 1], 0.05) * is_trusted[:, None]
+    weights = np.maximum(skills.weights * [-1, 1], SLIGHTEST) * is_trusted[:, None]
     is_new = compared(skills.records) < NEW_UNTIL
     voices = {person: Voice(*map(float, weights[row]), bool(is_new[row])) for row, person in enumerate(people)}
 
@@ -127,5 +129,5 @@ def panel_of(people: Sequence[int], assessment: Assessment) -> Panel:
     right = (skills.on_matches + skills.on_others) / 2
     error_of_three = float(shares @ (1 - right)) ** 3
     sure = -logit(np.clip(ERROR_ALLOWED * error_of_three, LEAST_ERROR, MOST_ERROR))
-    gain = shares @ (weights.mean(axis=1) * (2 * right - 1))
+    gain = max(shares @ (weights.mean(axis=1) * (2 * right - 1)), SLIGHTEST)
     return Panel(voices, assessment.hints.tolist(), float(sure), float(gain))

@@ -71,8 +71,8 @@ def wrong_labels(samples: Sequence[Sample], supposed: float) -> Estimate:
     unseen = size - seen
 
     more = supposed * _shares(seen * unseen / size) + SUPPOSED_WHERE_SEEN * _shares(most * unseen / seen)
-    low = least.sum() + _quantile(unseen, least, seen - least + 1, TAIL)
-    high = most.sum() + _quantile(unseen, most + more, seen - most, 1 - TAIL)
+    low = least.sum() + quantile(unseen, least, seen - least + 1, TAIL)
+    high = most.sum() + quantile(unseen, most + more, seen - most, 1 - TAIL)
 
     value = sum(sample.wrong_in_all for sample in samples)
     return Estimate(value, min(math.floor(low), value), max(round(high), value))
@@ -89,7 +89,10 @@ def share(part: Estimate, rest: Estimate) -> Estimate | None:
 
 
 def views_to_find(samples: Sequence[Sample], *, found_since: int = 0, seen_since: int = 0) -> int | None:
-    """How far down the ranking of the draw most of the rest's matches lie. None if it is thought to hold no more."""
+    """How much further down the ranking of the draw most of the rest's matches lie.
+
+    None if it is thought to hold no more, and zero if people have looked that far and not found them.
+    """
     rest = [sample for sample in samples if sample.group == Group.REST]
     views = np.cumsum([0, *(sample.size for sample in rest)])
     matches = np.cumsum([0, *(sample.wrong_in_all for sample in rest)])
@@ -97,15 +100,17 @@ def views_to_find(samples: Sequence[Sample], *, found_since: int = 0, seen_since
     left = matches[-1] - found_since
     if left < 1:
         return None
-    return math.ceil(max(np.interp(found_since + MOST * left, matches, views) - seen_since, MOST * left))
+
+    further = np.interp(found_since + MOST * left, matches, views) - seen_since
+    return math.ceil(max(further, MOST * left)) if further > 0 else 0
 
 
 def _shares(weights: np.ndarray) -> np.ndarray:
     return weights / max(weights.sum(), TINY)
 
 
-def _quantile(unseen: np.ndarray, wrong: np.ndarray, right: np.ndarray, level: float) -> float:
-    """Of a sum of beta-binomials."""
+def quantile(unseen: np.ndarray, wrong: np.ndarray, right: np.ndarray, level: float) -> float:
+    """Of the wrong labels among the unseen items of all strata: a sum of beta-binomials."""
     total, count = unseen.sum(), wrong + right
     rate = wrong / count
     mean, variance = unseen @ rate, unseen @ (rate * (1 - rate) * (count + unseen) / (count + 1))

@@ -52,7 +52,7 @@ def drawing_step(job: Job, progress: Progress) -> bool:
         with locked(audit.query):
             if drawing.exists():
                 _hand_out(audit, strata)
-    return False
+    return True
 
 
 def job_of(audit: Audit) -> Job | None:

@@ -54,7 +54,7 @@ def fresh_forecast(query: Query) -> Forecast:
 
 def forecasting_step(job: Job, progress: Progress) -> bool:
     fresh_forecast(Query.objects.select_related("project__vector_set").get(id=job.subject))
-    return False
+    return True
 
 
 def _open_margins(query: Query) -> tuple[np.ndarray, int]:

@@ -51,7 +51,7 @@ def roughly_left(margins: np.ndarray, *, known: float, each_stands_for: int = 1)
     The range is no interval: it only says how far off such figures tend to be.
     """
     value = each_stands_for * float(np.sum(1 + np.tanh(ROUGH_STEEPNESS * margins / 2))) / 2
-    return Estimate(round(value), value // 4, round(2 * value + known / 5 + 10))
+    return Estimate(round(value), value // 4, round(2 * value + known / 2 + 30))
 
 
 def step_before_audit(*, dry_run: int, known: float, left: float | None) -> Step:

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from labeling.sampling import Reason
-from tests.workbench.conftest import run_jobs
+from tests.samples import write_images
+from tests.workbench.conftest import ingest, run_jobs
 from workbench.annotation.models import Query, Tally
 from workbench.annotation.tallies import ask_for_votes
 from workbench.audits.lookup import outlook_of
@@ -124,7 +125,7 @@ def test_cancelling_keeps_the_votes_and_gives_the_other_items_back(query, expert
     assert not expert.read(f"queries/{query}/outlook/")["is_audited"]
 
 
-def test_later_labels_and_imagery_are_allowed_for(query, expert, project):
+def test_later_labels_and_imagery_are_allowed_for(query, expert, project, tmp_path):
     audit = expert.call(f"queries/{query}/audits/", size=20)["id"]
     answer_audit(expert, query)
     before = expert.read(f"audits/{audit}/")["result"]
@@ -134,8 +135,7 @@ def test_later_labels_and_imagery_are_allowed_for(query, expert, project):
     after = expert.read(f"audits/{audit}/")["result"]
     assert after["matches_left"]["high"] == before["matches_left"]["high"] - 1 and not after["is_outdated"]
 
-    Item.objects.create(project=project, name="new.png", chip=unseen.chip)
-    labelled(expert, query, {Item.objects.filter(name__startswith="1-", tallies=None).first().name: "no"})
+    ingest(project, write_images(tmp_path / "later", ["new.png"]))
     assert expert.read(f"audits/{audit}/")["result"]["is_outdated"]
     assert "Images added since the audit: 1" in panel(expert, query)
 
@@ -143,16 +143,16 @@ def test_later_labels_and_imagery_are_allowed_for(query, expert, project):
 def test_a_job_draws_from_a_large_archive_and_the_models_labels_are_audited(archive, expert, settings):
     settings.POOL_SIZE = 14
     query = expert.new_query(goal="teach", overlap=1)
-    labelled(expert, query, {name: truth(name) for name in ("0-0.png", "0-5.png", "1-1.png", "2-2.png", "3-3.png")})
+    labelled(expert, query, {name: truth(name) for name in (f"{number % 5}-{number}.png" for number in range(30))})
     audit = expert.call(f"queries/{query}/audits/", size=60)
     assert audit["state"] == "drawing" and "Cancel the audit" in panel(expert, query)
 
     run_jobs()
-    assert len(answer_audit(expert, query)) == 55
+    assert len(answer_audit(expert, query)) == 30
     result = expert.read(f"audits/{audit['id']}/")["result"]
     proposed = [stratum for stratum in result["strata"] if stratum["group"] == "proposed"]
     right, wrong = (sum(stratum[name] for stratum in proposed) for name in ("right", "wrong"))
-    assert right and result["precision"] == exactly((2 + right) / (2 + right + wrong))
+    assert right and result["precision"] == exactly((6 + right) / (6 + right + wrong))
 
 
 def test_the_outlook_never_waits_for_the_learner(query, expert):

@@ -122,5 +122,9 @@ def quantile(unseen: np.ndarray, wrong: np.ndarray, right: np.ndarray, level: fl
 
 
 def _highest_ratio(above: Estimate, below: Estimate) -> float:
-    up, down = (above.high + TINY) / (above.value + TINY), (below.value + TINY) / (below.low + TINY)
-    return (above.value + TINY) / (below.value + TINY) * math.exp(math.hypot(math.log(up), math.log(down)))
+    """A bound that is a whole count reaches half a count further, or small archives would often fall just outside."""
+    high = above.high + 0.5 * (above.high > above.value)
+    low = max(below.low - 0.5 * (below.low < below.value), 0)
+
+    up, down = math.log((high + 1) / (above.value + 1)), math.log((below.value + TINY) / (low + TINY))
+    return (high + TINY) / (below.value + TINY) * math.exp(math.hypot(up, down) - up)

@@ -48,8 +48,9 @@ def disagree_settle_and_download(owner, open_link, contested):
 
     expert = open_link(add_person(owner, "expert", "expert"))
     expert.get_by_role("link", name="Review").click()
-    expect(expert.locator(".dispute")).to_contain_text(re.compile("owner: yes.*李明: no", re.S))
-    expect(expert.locator(".dispute img")).not_to_have_js_property("naturalWidth", 0)
+    expect(expert.locator(".case")).to_contain_text(re.compile("owner: yes.*李明: no", re.S))
+    expect(expert.locator(".subject .picture")).to_have_attribute("data-image", "loaded")
+    expert.wait_for_timeout(320)  # A key any sooner counts as a double press.
     expert.keyboard.press("y")
     expect(expert.get_by_text("No disputes")).to_be_visible()
 

@@ -46,7 +46,7 @@ def test_a_lone_vote_stands_until_contested_and_an_expert_settles_it(query, anno
     (dispute,) = disputes(expert)
     votes = expert.read(f"disputes/{dispute['id']}/votes/")["votes"]
     assert (dispute["name"], dispute["query"]) == (contested, query)
-    assert votes == [{"person": "annotator", "verdict": "yes"}, {"person": "teammate", "verdict": "no"}]
+    assert [(vote["person"], vote["verdict"]) for vote in votes] == [("annotator", "yes"), ("teammate", "no")]
 
     for _ in range(2):
         expert.call(f"disputes/{dispute['id']}/resolve/", verdict="no")

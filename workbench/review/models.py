@@ -52,28 +52,18 @@ class Flag(models.Model):
 
 
 class Scan(models.Model):
-    """How far a query's labels have been searched for doubts, and the order of its disputes. It is a cache."""
+    """What was found in one block of a query's tallies. It is a cache, and names tallies by their ids."""
 
-    query = models.OneToOneField(Query, models.CASCADE, related_name="scan")
-    # The last tally that was compared with the others, in order of revision and id.
-    last_revision = models.BigIntegerField(default=0)
-    last_tally = models.BigIntegerField(default=0)
-    revision = models.BigIntegerField(default=0)  # of the query, when nothing was left to do
-    again_at = models.DateTimeField(null=True)  # when a doubt that waits for a teammate is looked at again
-    worths = models.JSONField(default=list)  # pairs of a tally's id, and what a ruling on it would teach
-    made = models.DateTimeField(auto_now=True)
-
-
-class Twins(models.Model):
-    """Two near-identical images that had opposite labels in one query at its last scan."""
-
-    scan = models.ForeignKey(Scan, models.CASCADE, related_name="twins")
-    match = models.ForeignKey(Tally, models.CASCADE, related_name="+", db_index=False)
-    rejected = models.ForeignKey(Tally, models.CASCADE, related_name="+")
-    likeness = models.FloatField()
+    query = models.ForeignKey(Query, models.CASCADE, related_name="scans", db_index=False)
+    start = models.BigIntegerField()  # the block reaches from this id to the next block's
+    revision = models.BigIntegerField(default=-1)  # the query's, when the block was last known to be unchanged
+    # Rows of `labeling.doubts.Twins` and `Suspicion`, and pairs of a tally and what a ruling on it would teach.
+    twins = models.JSONField(default=list)
+    suspicions = models.JSONField(default=list)
+    worths = models.JSONField(default=list)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["match", "rejected"], name="twins_once")]
+        constraints = [models.UniqueConstraint(fields=["query", "start"], name="one_scan_for_a_block")]
 
 
 class Restoration(models.Model):

@@ -1,49 +1,66 @@
+from typing import Any
+
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from workbench.annotation.progress import with_team_counts
 from workbench.annotation.queries import query_for
+from workbench.inputs import validated
 from workbench.paging import newest_first
-from workbench.projects.access import project_for
+from workbench.projects.access import person_of, project_for
 from workbench.projects.models import Role
-from workbench.review.disputes import open_disputes, votes_on
+from workbench.review.cases import next_cases
+from workbench.review.disputes import votes_on
+from workbench.review.feedback import mark_read, rulings_against
+from workbench.review.flags import own_flags
+from workbench.review.rulings import notes_on
+from workbench.review.serializers import MAX_NOTE, DocketInput
 from workbench.review.unusable import unusable_items, with_votes
 
-DISPUTES_SHOWN = 24
 FILTERS = {
     "matches": Q(match=True),
     "rejected": Q(match=False),
     "disputed": Q(disputed=True),
     "waiting": Q(match=None, disputed=False, item__unusable=False),
     "ruled": Q(ruling__isnull=False),
+    "example": Q(guideline_example__isnull=False),
 }
 
 
 def review(request: HttpRequest, project: str) -> HttpResponse:
-    found = project_for(request, project, Role.EXPERT)
-    disputes = list(open_disputes(found).order_by("query_id", "id")[:DISPUTES_SHOWN])
-    votes = votes_on(disputes)
+    context = _docket(request, project)
+    queries = with_team_counts(context["project"]).filter(replaced_by=None).order_by("-id")
+    return render(request, "review/review.html", {**context, "queries": queries})
 
-    queries = list(with_team_counts(found).order_by("-id"))
-    context = {
-        "project": found,
-        "rows": [(dispute, votes[dispute.id]) for dispute in disputes],
-        "open": open_disputes(found).count(),
-        "queries": queries,
-    }
-    return render(request, "review/review.html", context)
+
+def more_cases(request: HttpRequest, project: str) -> HttpResponse:
+    return render(request, "review/cases.html", _docket(request, project))
 
 
 def labels(request: HttpRequest, query: int) -> HttpResponse:
     found = query_for(request, query, Role.EXPERT)
-    tallies = found.tallies.filter(FILTERS.get(request.GET.get("show", ""), Q()))
+    which = FILTERS.get(request.GET.get("show", ""), Q())
 
-    page = newest_first(request, tallies.select_related("item__chip__scene"))
-    votes = votes_on(page.rows)
-    rows = [(tally, votes[tally.id]) for tally in page.rows]
-    context = {"project": found.project, "query": found, "page": page, "rows": rows, "filters": FILTERS}
+    page = newest_first(request, found.tallies.filter(which).select_related("item__chip__scene", "guideline_example"))
+    votes, notes = votes_on(page.rows), notes_on(page.rows)
+    context = {
+        **{"project": found.project, "query": found, "page": page, "max_note": MAX_NOTE},
+        "rows": [(tally, votes[tally.id], notes.get(tally.id, "")) for tally in page.rows],
+        "filters": FILTERS,
+    }
     return render(request, "review/labels.html", context)
+
+
+def against_me(request: HttpRequest, project: str) -> HttpResponse:
+    found, person = project_for(request, project, Role.ANNOTATOR), person_of(request)
+    if request.GET.get("show") == "flags":
+        page = newest_first(request, own_flags(found, person))
+        return render(request, "review/my_flags.html", {"project": found, "page": page})
+
+    page = newest_first(request, rulings_against(found, person))
+    mark_read(found, person, rulings=[ruling.id for ruling in page.rows if ruling.is_new])
+    return render(request, "review/against_me.html", {"project": found, "page": page})
 
 
 def unusable(request: HttpRequest, project: str) -> HttpResponse:
@@ -52,3 +69,8 @@ def unusable(request: HttpRequest, project: str) -> HttpResponse:
     page = newest_first(request, items)
     context = {"project": found, "page": page, "rows": with_votes(page.rows), "count": items.count()}
     return render(request, "review/unusable.html", context)
+
+
+def _docket(request: HttpRequest, project: str) -> dict[str, Any]:
+    found, asked = project_for(request, project, Role.EXPERT), validated(DocketInput, request.GET)
+    return {"project": found, "docket": next_cases(found, **asked), "asked": asked, "max_note": MAX_NOTE}

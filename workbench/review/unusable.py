@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils.translation import gettext_noop
 
 from workbench.annotation.models import Task
 from workbench.annotation.tallies import recount, tallies_of
@@ -49,4 +50,4 @@ def restore(*, item: Item, expert: Person) -> None:
         if query.id in marked_in:
             recount(query, list(tallies_of(query, [item.id]).values()))
     set_flags(item.project_id, [item.id])
-    log_change(item.project_id, f"Restored {item.name}.")
+    log_change(item.project_id, gettext_noop("Restored %(name)s."), name=item.name)

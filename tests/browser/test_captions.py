@@ -59,6 +59,7 @@ def test_captions_are_typed_through_an_input_method_a_reload_and_an_outage(
     owner.get_by_role("textbox", name="Caption of").first.fill("a whole sentence")
     owner.keyboard.press("Enter")
     expect(owner.locator(".caption").first.get_by_text("2 revisions")).to_be_visible()
+    expect(owner.get_by_role("link", name="Accepted 2")).to_be_visible()
     captions = owner.request.get(f"{api}/projects/survey/captions/").json()["results"]
     assert [(one["text"], one["language"], one["review_state"]) for one in captions] == [
         ("tanks near a yard", "en", "accepted"),

@@ -6,9 +6,9 @@ from rest_framework.views import APIView
 
 from workbench.captions import serializers
 from workbench.captions.lending import claim, skip
-from workbench.captions.listing import caption_for, captions_in
+from workbench.captions.listing import caption_for, captions_in, counts_by_state
 from workbench.captions.models import Plan
-from workbench.captions.plans import counts_of, set_plan
+from workbench.captions.plans import set_plan, undescribed
 from workbench.captions.revising import revise, write
 from workbench.catalog.models import Item
 from workbench.inputs import validated
@@ -85,4 +85,5 @@ class ProjectPlan(APIView):
 
 
 def _plan_reply(plan: Plan) -> Response:
-    return Response(serializers.PlanOutput({"plan": plan, **counts_of(plan)}).data)
+    counts = {state.value: count for state, count in counts_by_state(plan.project_id).items()}
+    return Response(serializers.PlanOutput({"plan": plan, "left": undescribed(plan).count(), **counts}).data)

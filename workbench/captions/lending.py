@@ -5,7 +5,7 @@ It takes no lock. A unique constraint gives each subject to one person, and whoe
 
 from dataclasses import dataclass
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -54,7 +54,8 @@ def _call_in(loans: QuerySet[Loan]) -> None:
     """Ends the loans that have lapsed, whose item is out of use, or whose work was done just as they were made."""
     is_written = Q(is_described("item"), caption=None)
     is_reviewed = Q(caption__review_state__in=[ReviewState.ACCEPTED, ReviewState.REJECTED])
-    loans.filter(Q(lease_ends__lte=timezone.now()) | ~Q(**ITEM_OFFERED) | is_written | is_reviewed).delete()
+    is_own = Q(caption__author=F("person"))
+    loans.filter(Q(lease_ends__lte=timezone.now()) | ~Q(**ITEM_OFFERED) | is_written | is_reviewed | is_own).delete()
 
 
 def _to_review(project: Project, person: Person, count: int) -> list[Wanted]:

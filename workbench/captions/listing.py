@@ -1,10 +1,10 @@
 """Finds captions."""
 
-from django.db.models import Q, QuerySet
+from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 
-from workbench.captions.models import Caption
+from workbench.captions.models import Caption, ReviewState
 from workbench.projects.access import require
 from workbench.projects.models import Project, Role
 
@@ -17,6 +17,11 @@ def captions_in(
     if words:
         captions = captions.filter(Q(text__icontains=words) | Q(item__name__icontains=words))
     return captions.select_related("item__chip__scene", "author")
+
+
+def counts_by_state(project_id: int) -> dict[ReviewState, int]:
+    counts = dict(Caption.objects.filter(project_id=project_id).values_list("review_state").annotate(Count("id")))
+    return {state: counts.get(state, 0) for state in ReviewState}
 
 
 def caption_for(request: HttpRequest, caption_id: int, needed: Role) -> Caption:

@@ -7,9 +7,9 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from workbench.captions.listing import caption_for, captions_in
-from workbench.captions.models import Caption, Plan, ReviewState, Revision
-from workbench.captions.plans import counts_of, set_plan
+from workbench.captions.listing import caption_for, captions_in, counts_by_state
+from workbench.captions.models import Caption, Plan, Revision
+from workbench.captions.plans import set_plan, undescribed
 from workbench.captions.serializers import LANGUAGE_TAG, CaptionFilterInput, PlanInput
 from workbench.inputs import validated
 from workbench.paging import newest_first
@@ -27,15 +27,14 @@ def describe(request: HttpRequest, project: str) -> HttpResponse:
 def captions(request: HttpRequest, project: str) -> HttpResponse:
     found = project_for(request, project, Role.EXPERT)
     asked, plan = validated(CaptionFilterInput, request.GET), Plan.of(found)
-    counts = counts_of(plan)
 
     context: dict[str, Any] = {
         "project": found,
         "page": newest_first(request, _with_revisions(captions_in(found, **asked)), CAPTIONS_SHOWN),
         "asked": asked,
         "is_filtered": any(asked.values()),
-        "states": [(state, counts[state]) for state in ReviewState],
-        "left": counts["left"],
+        "states": counts_by_state(found.id),
+        "left": undescribed(plan).count(),
         "plan": plan,
         "queries": found.queries.filter(replaced_by=None).order_by("-id"),
         "language_tag": LANGUAGE_TAG,
@@ -44,9 +43,10 @@ def captions(request: HttpRequest, project: str) -> HttpResponse:
 
 
 def caption(request: HttpRequest, caption: int) -> HttpResponse:
-    """One row of the list, drawn again after a change."""
+    """One row of the list and the counts above it, drawn again after a change."""
     found = _with_revisions(Caption.objects.all()).get(id=caption_for(request, caption, Role.EXPERT).id)
-    return render(request, "captions/caption.html", {"caption": found, "language_tag": LANGUAGE_TAG})
+    context = {"caption": found, "states": counts_by_state(found.project_id), "language_tag": LANGUAGE_TAG}
+    return render(request, "captions/changed.html", context)
 
 
 @require_POST

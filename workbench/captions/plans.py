@@ -1,9 +1,9 @@
-"""What is to be described, and how far that has come."""
+"""What is to be described."""
 
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Count, Exists, F, OuterRef, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
@@ -53,9 +53,3 @@ def undescribed(plan: Plan) -> QuerySet[Any]:
 
 def is_described(item_field: str) -> Exists:
     return Exists(Caption.objects.filter(item=OuterRef(item_field)).exclude(review_state=ReviewState.REJECTED))
-
-
-def counts_of(plan: Plan) -> dict[str, int]:
-    """The captions in each state, and the items that are `left` to describe."""
-    states = Caption.objects.filter(project_id=plan.project_id).values_list("review_state").annotate(Count("id"))
-    return {**dict.fromkeys(ReviewState.values, 0), **dict(states), "left": undescribed(plan).count()}

@@ -9,10 +9,13 @@ const desk = document.getElementById("desk");
 const query = Number(template.dataset.query);
 const [button, dialog] = document.importNode(template.content, true).children;
 const box = dialog.querySelector("textarea");
+const classes = dialog.querySelector("select"); // the query, and the rest of its class set
+const startingText = () => tidy(classes.selectedOptions[0].text);
 
 const OPEN = `terrasift:correcting:${document.body.dataset.person}:${query}`;
 const saved = new Map(); // by item, so that a slip can be put right
 const subjectOf = (task) => `correct:${query}:${task.item}`;
+const typed = () => ({ text: box.value, query: classes.value });
 let current, shown;
 
 function open(task) {
@@ -21,7 +24,10 @@ function open(task) {
   sessionStorage.setItem(OPEN, JSON.stringify(task));
 
   Object.assign(dialog.querySelector("img"), { src: task.image, alt: task.name });
-  box.value = keeping.drafts.get(subjectOf(task)) ?? saved.get(task.item) ?? template.dataset.text;
+  const earlier = keeping.drafts.get(subjectOf(task)) ?? saved.get(task.item);
+  const answered = classes.options[Number(task.verdict) - 1]; // A class's verdict is its number.
+  classes.value = earlier?.query ?? answered?.value ?? classes.value;
+  box.value = earlier?.text ?? startingText();
   hush(box);
   dialog.showModal();
   box.setSelectionRange(box.value.length, box.value.length);
@@ -31,13 +37,13 @@ function save(event) {
   event.preventDefault();
   const text = tidy(box.value);
   if (!hasWords(box)) return;
-  if (text === tidy(template.dataset.text)) return complain(box, gettext("Change the text first. If it fits as it is, answer yes."));
+  if (text === startingText()) return complain(box, gettext("Change the text first. If it fits as it is, answer yes."));
 
-  keeping.post(subjectOf(shown), `/api/v1/items/${shown.item}/captions/`, { text, query });
+  keeping.post(subjectOf(shown), `/api/v1/items/${shown.item}/captions/`, { text, query: Number(classes.value) });
   keeping.drafts.drop(subjectOf(shown));
-  saved.set(shown.item, text);
+  saved.set(shown.item, typed());
   dialog.close();
-  toast(gettext("The caption is kept. The image still takes your answer as before."));
+  toast(gettext("The caption is kept. Answer for the image as usual."));
 }
 
 // The sidebar that includes the template is hidden on a tablet.
@@ -52,7 +58,10 @@ button.addEventListener("click", () => open(current));
 onKeys({ c: () => open(current) });
 
 saveOnEnter(dialog);
-box.addEventListener("input", () => keeping.drafts.set(subjectOf(shown), box.value));
+box.addEventListener("input", () => keeping.drafts.set(subjectOf(shown), typed()));
+classes.addEventListener("change", () => {
+  if ([...classes.options].some((option) => tidy(option.text) === box.value)) box.value = startingText();
+});
 dialog.addEventListener("submit", save);
 dialog.addEventListener("keydown", (event) => event.stopPropagation());
 dialog.addEventListener("close", () => dialog.open || sessionStorage.removeItem(OPEN));

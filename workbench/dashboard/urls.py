@@ -1,5 +1,10 @@
-from django.urls import URLPattern
+from django.urls import path
 
-page_routes: list[URLPattern] = []
+from workbench.dashboard import api, pages
 
-api_routes: list[URLPattern] = []
+page_routes = [path("projects/<str:project>/dashboard/", pages.dashboard, name="dashboard")]
+
+api_routes = [
+    path("projects/<str:project>/dashboard/", api.Dashboard.as_view(), name="dashboard"),
+    path("projects/<str:project>/dashboard/<str:sheet>.csv", api.Sheet.as_view(), name="dashboard-table"),
+]

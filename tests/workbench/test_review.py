@@ -188,7 +188,11 @@ def test_in_a_class_set_one_decision_settles_every_class(classes, expert, annota
             for one in classes
         ]
 
+    annotator.call(
+        f"queries/{mild}/flags/", task=Task.objects.filter(query=severe, person=annotator.person, verdict="no").get().id
+    )
     (case,) = expert.read("projects/survey/disputes/next/")["cases"]
+    assert len(case["flags"]) == 1
     assert [choice["query"] for choice in case["choices"]] == classes
 
     rule(expert, severe, name, "yes")

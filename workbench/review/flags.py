@@ -5,7 +5,7 @@ from django.utils.translation import gettext as _
 
 from labeling.consensus import Cause
 from workbench.annotation.locks import locked
-from workbench.annotation.models import Query
+from workbench.annotation.models import Query, Task
 from workbench.annotation.tallies import set_doubts, tallies_of
 from workbench.errors import Refusal
 from workbench.projects.models import Person, Project
@@ -15,7 +15,8 @@ from workbench.review.rulings import standing_rulings
 
 def flag(*, query: Query, person: Person, task: int, comment: str) -> Flag:
     """Sending it again changes nothing. The reply does not tell whether the item has been ruled on."""
-    item = query.tasks.filter(id=task, person=person).values_list("item_id", flat=True).first()
+    own = Task.objects.filter(id=task, person=person, query__in=[query, *query.rivals])
+    item = own.values_list("item_id", flat=True).first()
     if item is None:
         raise Refusal(_("Task %(task)s is not one of yours in this query.") % {"task": task}, status=404)
 

@@ -59,7 +59,7 @@ def against_me(request: HttpRequest, project: str) -> HttpResponse:
         return render(request, "review/my_flags.html", {"project": found, "page": page})
 
     page = newest_first(request, rulings_against(found, person))
-    mark_read(found, person, rulings=[ruling.id for ruling in page.rows if ruling.is_new])
+    mark_read(found, person, rulings=[ruling.id for ruling in page.rows])
     return render(request, "review/against_me.html", {"project": found, "page": page})
 
 

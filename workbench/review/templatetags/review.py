@@ -7,7 +7,7 @@ from labeling.consensus import Source
 from workbench.annotation.models import Query, Verdict
 from workbench.projects.models import Person
 from workbench.review.examples import examples_of
-from workbench.review.feedback import rulings_against
+from workbench.review.feedback import new_rulings
 from workbench.review.models import GuidelineExample
 
 register = template.Library()
@@ -26,7 +26,7 @@ def guideline_examples(query: Query) -> list[GuidelineExample]:
 
 @register.simple_tag
 def new_rulings_against(person: Person, query: Query) -> int:
-    return rulings_against(query.project, person).filter(is_new=True).count()
+    return new_rulings(query.project, person).count()
 
 
 @register.filter

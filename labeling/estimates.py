@@ -39,7 +39,8 @@ class Sample:
 
     @property
     def wrong_in_all(self) -> float:
-        return self.size * self.wrong / max(self.right + self.wrong, 1)
+        """Open answers count half. They are mostly those that go against a label, and must not be left out."""
+        return self.size * (self.wrong + self.unknown / 2) / max(self.answers, 1)
 
 
 @dataclass(frozen=True)

@@ -59,7 +59,7 @@ def test_one_large_stratum_with_nothing_wrong_gets_clopper_and_pearsons_bound():
 def test_a_census_is_exact_and_an_open_answer_counts_both_ways():
     found = figures([Sample(Group.ACCEPTED, 10, 8, 2), Sample(Group.REST, 30, 26, 2, unknown=2)])
     assert found.precision == Estimate(0.8, 0.8, 0.8)
-    assert (found.matches_left.low, found.matches_left.high) == (2, 4)
+    assert found.matches_left == Estimate(3, 2, 4)
 
 
 def test_matches_found_since_the_draw_are_no_longer_left():

@@ -1,7 +1,9 @@
 """Keeps an audit going until its answers are settled, and ends it."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
@@ -17,6 +19,8 @@ from workbench.errors import Refusal
 from workbench.jobs.queueing import cancel
 from workbench.projects.changes import log_change
 from workbench.projects.models import Person
+
+GONE_AFTER = timedelta(days=1)
 
 
 def advance(audit: Audit) -> None:
@@ -83,7 +87,8 @@ def may_finish(audit: Audit, answers: Sequence[Answer]) -> bool:
 
 def worth_a_ruling(audit: Audit, answers: Sequence[Answer], expert: Person) -> list[Draw]:
     """Those whose answer is open or unconfirmed, and those that nobody who works on the query is left to check."""
-    crew = set(audit.query.tasks.exclude(verdict="").values_list("person_id", flat=True).distinct())
+    at_work = audit.query.voters.filter(last_seen__gt=timezone.now() - GONE_AFTER)
+    crew = set(at_work.values_list("person_id", flat=True))
 
     def is_stranded(draw: Draw) -> bool:
         return bool(draw.voters) and crew <= set(draw.voters) and draw.voters != [expert.id]

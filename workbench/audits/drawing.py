@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 import numpy as np
-from django.db.models import Max
+from django.db.models import Max, Q
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
@@ -83,7 +83,7 @@ def _strata_of(audit: Audit, progress: Progress) -> list[Stratum]:
     with locked(query):
         audit.revision = query.revision
         labels = dict(Label.objects.filter(query=query).values_list("item_id", "match"))
-    proposed = [item for item, match in model_labels(query).values_list("item_id", "match") if match]
+    proposed = list(model_labels(query).filter(Q(match=True)).values_list("item_id", flat=True))
 
     groups = grouped(items, scores, labels={item: bool(match) for item, match in labels.items()}, proposed=proposed)
     likely_left = guess["value"] if guess else 0

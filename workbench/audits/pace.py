@@ -14,7 +14,8 @@ def pace_of(query: Query) -> float | None:
     votes = Vote.objects.filter(task__query=query, task__item_id__in=list(latest))
 
     # A correction is no further view.
-    first = {task: rest for task, *rest in votes.order_by("-id").values_list("task_id", "task__person_id", "created")}
+    rows = votes.order_by("-id").values_list("task_id", "task__person_id", "created")
+    first = {task: (person, created) for task, person, created in rows}
     times = defaultdict(list)
     for person, created in first.values():
         times[person].append(created.timestamp())

@@ -125,7 +125,8 @@ def _end(audit: Audit, state: State) -> None:
 
     # The learner never offers an item that has a tally.
     voted = query.tasks.filter(item_id__in=draws).exclude(verdict="").values("item_id")
-    query.tallies.filter(item_id__in=draws, ruling=None, wanted=0, doubt="").exclude(item_id__in=voted).delete()
+    untouched = query.tallies.filter(item_id__in=draws, rulings=None, flags=None, wanted=0, doubt="")
+    untouched.exclude(item_id__in=voted).delete()
 
 
 def _offer_again(audit: Audit) -> None:

@@ -28,6 +28,19 @@ document.addEventListener("click", ({ target }) => {
   if (target.matches("[data-copy]")) copy(target.parentElement.querySelector(".secret"));
 });
 
+// The address is left alone: some pages keep their state in its hash.
+document.addEventListener("click", (event) => {
+  if (!event.target.matches("a.skip")) return;
+  event.preventDefault();
+
+  const landing = document.querySelector(event.target.hash);
+  if (landing.tabIndex < 0) {
+    landing.tabIndex = -1;
+    landing.addEventListener("blur", () => landing.removeAttribute("tabindex"), { once: true });
+  }
+  landing.focus();
+});
+
 // navigator.clipboard is missing over plain HTTP, which is how an office shares the server.
 function copy(element) {
   getSelection().selectAllChildren(element);

@@ -16,8 +16,10 @@ TABLET_WIDTHS = (768, 1024)
 # Addresses of a route that show more than its plain one.
 VARIANTS = {"search": ["?text=7月东北片区的玉米&like={item}"]}
 
-VIOLATIONS = """async () => (await axe.run({ resultTypes: ["violations"], rules: { "target-size": { enabled: true } } }))
-    .violations.map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 200)}`)"""
+VIOLATIONS = """async () => {
+    const found = await axe.run({ resultTypes: ["violations"], rules: { "target-size": { enabled: true } } });
+    return found.violations.map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 200)}`);
+}"""
 WORDS = """() => {
     document.querySelectorAll("script, style, noscript, code, kbd, [lang=en]").forEach((one) => one.remove());
     const all = [...document.querySelectorAll("*")];
@@ -28,7 +30,8 @@ WORDS = """() => {
 }"""
 # Two words in a row, or one that stands alone as a button's does.
 ENGLISH = re.compile(r"(?<![\w./-])[A-Za-z][a-z]+,? [a-z]{2,}\b(?![./]\w)|^[A-Z][a-z]+[.?:]?$")
-NAMES = {"Terrasift"}
+# The product, a sensor and two language tags.
+NAMES = {"Terrasift", "uint16, bands 3 2 1 of 4, pixels of 10", "en, zh"}
 
 
 def furnish(installation, folder):
@@ -58,6 +61,7 @@ def furnish(installation, folder):
         "report": owner.rows(f"{project}/reports/")[0]["id"],
         "proposal": owner.get(f"{project}/proposals/")["proposals"][0]["id"],
         "caption": owner.rows(f"{project}/captions/")[0]["id"],
+        "class_set": owner.post(f"{project}/class-sets/", name="作物", texts=["小麦", "水稻"])["id"],
         "secret": owner.post(f"{project}/members/", name="王芳", role="expert")["link"].split("/")[-2],
     }
 

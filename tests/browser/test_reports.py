@@ -31,4 +31,5 @@ def test_reports_become_a_query_through_the_pages(installation, open_link, tmp_p
     page.get_by_role("button", name="Accept").click()
 
     page.get_by_role("navigation", name="Places").get_by_role("link", name="Label").click()
-    expect(page.locator("td.wide a")).to_have_text(["aphids", "streaked maize"])
+    expect(page.locator("td.sought > a")).to_have_count(2)
+    assert sorted(page.locator("td.sought > a").all_inner_texts()) == ["aphids", "streaked maize"]

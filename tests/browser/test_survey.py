@@ -76,5 +76,16 @@ def test_a_report_becomes_results_on_a_map_that_narrows_them(installation, open_
     colleague.goto(page.url)
     expect(colleague.locator(".card .name")).to_have_text(kept)
 
+    # The keyboard can do as much: Enter sets each corner of a box at the map's middle.
+    colleague.get_by_role("link", name="Skip to the map").press("Enter")
+    expect(colleague.locator("#map")).to_be_focused()
+    for key in ("Tab", "Tab", "Tab", "Tab", "Enter", "Enter", "ArrowLeft", "ArrowUp"):
+        before = colleague.url
+        colleague.keyboard.press(key)
+        if key.startswith("Arrow"):
+            expect(colleague).not_to_have_url(before)
+    colleague.keyboard.press("Enter")
+    colleague.wait_for_url(lambda url: url.partition("#")[0] != page.url.partition("#")[0])
+
     page.get_by_role("button", name="Label these").click()
     assert page_of_tasks(page) == kept

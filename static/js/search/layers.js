@@ -34,9 +34,8 @@ export function result({ item, name, rank, label, footprint }) {
   const [mark, className] = { true: ["✓", "rank yes"], false: ["✕", "rank no"] }[label] ?? [rank, "rank"];
   const icon = L.divIcon({ html: asText(mark), className, iconSize: [22, 22] });
 
-  // The better results lie on top. The keyboard reaches them by their cards, and so gets straight to the map's tools.
-  const zIndexOffset = 1000 * Math.max(0, 100 - rank);
-  const marker = L.marker(outline.getBounds().getCenter(), { icon, title: name, zIndexOffset, keyboard: false });
+  // The better results lie on top.
+  const marker = L.marker(outline.getBounds().getCenter(), { icon, title: name, zIndexOffset: 1000 * Math.max(0, 100 - rank) });
   return { item, outline, marker };
 }
 

@@ -1,7 +1,10 @@
 // The map by keyboard. Leaflet moves it with the arrows, and Enter then presses its middle, or sets a corner there.
 
+// Results are reached by their cards, so Tab goes straight to the map's tools.
+L.Marker.mergeOptions({ keyboard: false });
+
 export function onEnter(map, { press, drawn }) {
-  const sketch = L.polyline([], { color: "#4aa3ff", interactive: false });
+  const sketch = L.polyline([], { color: "#ffe14d", interactive: false });
   let shape = null;
   let corners = [];
 

@@ -48,8 +48,9 @@ SECTIONS = {
 }
 INNER_PAGES = {
     **{"skipped": "imagery", "table": "tables", "report": "reports", "proposal": "proposals"},
-    **{"label": "queries", "label-classes": "queries", "overview": "queries", "history": "queries"},
-    **{"labels": "review", "member": "settings"},
+    **dict.fromkeys(("label", "label-classes", "overview", "meaning", "guideline", "query-controls"), "queries"),
+    **dict.fromkeys(("history", "class-history"), "queries"),
+    **{"labels": "review", "model-labels": "review", "caption": "captions", "member": "settings"},
 }
 # The imagery needs all the height there.
 WITHOUT_TABS = {"label", "label-classes"}

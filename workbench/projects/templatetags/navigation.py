@@ -1,5 +1,6 @@
+from collections.abc import Mapping
+
 from django import template
-from django.urls import NoReverseMatch, reverse
 from django.utils.translation import get_language, pgettext_lazy
 
 from workbench.projects.access import role_of
@@ -67,16 +68,8 @@ def place(route: str) -> str:
 
 
 @register.filter
-def sections(route: str) -> dict[str, object]:
-    tabs = {} if route in WITHOUT_TABS else SECTIONS.get(place(route), {})
-    return {tab: title for tab, title in tabs.items() if _is_routed(tab)}
-
-
-def _is_routed(tab: str) -> bool:
-    try:
-        return bool(reverse(tab, args=["any"]))
-    except NoReverseMatch:
-        return False
+def sections(route: str) -> Mapping[str, object]:
+    return {} if route in WITHOUT_TABS else SECTIONS.get(place(route), {})
 
 
 @register.simple_tag

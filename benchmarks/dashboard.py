@@ -14,13 +14,15 @@ def add_query(project, people, number):
     from workbench.search.models import Key
 
     key = Key.objects.create(project=project, values=b"")
-    return project.queries.create(text=f"query {number}", key=key, author=people[0])
+    return project.queries.create(text=f"query {number}", key=key, author=people[0], revision=1)
 
 
 def add_votes(query, people, items):
     from django.utils import timezone
 
     from workbench.annotation.models import Assessment, Tally, Task, Vote, Voter
+    from workbench.audits.forecasts import stamp_of
+    from workbench.audits.models import Forecast
 
     dice, now, tasks, tallies = np.random.default_rng(query.id), timezone.now(), [], []
     for place, item in enumerate(items):
@@ -36,6 +38,7 @@ def add_votes(query, people, items):
     Tally.objects.bulk_create(tallies)
     Vote.objects.bulk_create(Vote(task=task, verdict=task.verdict, seq=0) for task in Task.objects.bulk_create(tasks))
     Assessment.objects.create(query=query, revision=0, items=len(items), panel=Panel().as_json())
+    Forecast.objects.create(query=query, stamp=stamp_of(query), known=1, left={"value": 9, "low": 1, "high": 30})
     Voter.objects.bulk_create(Voter(query=query, person=person, last_seen=now) for person in people)
 
 

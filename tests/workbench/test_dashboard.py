@@ -7,7 +7,8 @@ from django.db.models import F
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.workbench.conftest import finish_refreshes
+from tests.workbench.conftest import finish_refreshes, run_jobs
+from tests.workbench.test_audits import answer_audit, truth
 from workbench.annotation.assessing import assess_query
 from workbench.annotation.models import ClassSet, Query, Vote
 from workbench.annotation.records import Standing
@@ -97,6 +98,20 @@ def test_the_page_names_whom_to_retrain_and_only_an_admin_may_set_them_aside(arc
     assert "is_set_aside" in page
     assert "is_set_aside" not in expert.get("/projects/survey/dashboard/").text
     assert expert.get("/api/v1/projects/survey/dashboard/other.csv").status_code == 404
+
+
+def test_the_page_names_a_query_that_its_audit_lets_stop(archive, expert, annotator):
+    query = expert.new_query(overlap=1)
+    annotator.vote(query, annotator.claim(query, 60), truth)
+    expert.call(f"queries/{query}/audits/")
+    run_jobs()
+    answer_audit(expert, query)
+
+    row = board(expert)["queries"][0]
+    assert (row["is_audited"], row["step"], row["recall"]["value"]) == (True, "stop", 1)
+    page = " ".join(expert.get("/projects/survey/dashboard/").text.split())
+    assert ">tanks</a>" in page.partition("Can stop")[2].partition("</dd>")[0]
+    assert "Matches that are right: <b>100%</b>" in page
 
 
 @given(st.lists(st.text('=+-@＝ \t\r\n;,"a油'), min_size=1, max_size=3), st.sampled_from(",;"))

@@ -26,6 +26,7 @@ def _of_queries(board: Board) -> dict[str, object]:
         "closed": sum(row.query.state == Query.State.CLOSED for row in board.queries),
         "labels": sum(row.totals.labels for row in board.queries),
         "matches": sum(row.totals.matches for row in board.queries),
+        "awaited": [row.query.id for row in board.queries if row.totals.seen and not row.outlook.is_audited],
         "most_seen": max((row.totals.seen for row in board.queries), default=0),
     }
 

@@ -46,7 +46,7 @@ def skip(*, project: Project, person: Person, item: int, caption: int | None) ->
     if not subjects.exists():
         raise Refusal(_("This project has no such image or caption."), status=404)
 
-    Skip.objects.get_or_create(person=person, item_id=item, caption_id=caption)
+    Skip.objects.bulk_create([Skip(person=person, item_id=item, caption_id=caption)], ignore_conflicts=True)
     Loan.objects.filter(project=project, person=person, item=item, caption=caption).delete()
 
 

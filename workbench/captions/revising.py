@@ -47,14 +47,15 @@ def write(
     *, item: Item, person: Person, text: str, language: str = "", query: int | None = None, key: str = ""
 ) -> Saved:
     """Starts this person's caption of an item, or edits the one that they started. A late one is kept too."""
-    if query and not item.project.queries.filter(id=query).exists():
+    corrected = item.project.queries.filter(id=query).first() if query else None
+    if query and not corrected:
         raise Refusal(_("Query %(id)s is not in this project.") % {"id": query}, status=404)
 
     sent = Sent(person, 0, _digest(person, key, text, language), text, language)
     with _locked(item.id):
         Loan.objects.filter(item=item, caption=None).delete()
         caption, is_new = item.captions.get_or_create(
-            first_author=person, query_id=query, defaults={"project_id": item.project_id, "author": person}
+            first_author=person, query=corrected, defaults={"project_id": item.project_id, "author": person}
         )
         if is_new:
             return _record(caption, Kind.WROTE, replace(sent, language=language or language_of(text)))

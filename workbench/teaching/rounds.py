@@ -1,6 +1,5 @@
 """Writes the model's labels, in rounds through the archive. Any number of processes may work on one round."""
 
-import hashlib
 import math
 import time
 
@@ -27,7 +26,7 @@ def round_of(query_id: int) -> Round:
 def round_needed(query_id: int) -> int | None:
     """The round after which the labels will follow from all that is known now. None if they already do."""
     latest = round_of(query_id)
-    if latest.stamp != _stamp(Query.objects.select_related("project__vector_set", "key").get(id=query_id)):
+    if latest.stamp != _stamp(Query.objects.select_related("project__vector_set").get(id=query_id)):
         return latest.number + 1
     return None if latest.is_over else latest.number
 
@@ -58,8 +57,8 @@ def parts_to_label(judge: Judge) -> int:
 
 
 def _stamp(query: Query) -> str:
-    meaning = hashlib.sha256(query.key.vector.tobytes() + repr((query.filters, query.context)).encode())
-    return f"{query.revision} {query.project.vector_set.revision} {filter_stamp(query)} {meaning.hexdigest()}"
+    """A new meaning raises the vector set's revision too, and context is only ever added without one."""
+    return f"{query.revision} {query.project.vector_set.revision} {len(query.context)} {filter_stamp(query)}"
 
 
 def _unmoved(latest: Round) -> QuerySet[Round]:

@@ -1,9 +1,11 @@
 import json
+from base64 import b64encode
 from concurrent.futures import ThreadPoolExecutor
 from unittest.mock import Mock
 
 import numpy as np
 import pytest
+import shapely
 from django.core.management import call_command
 from django.db import connection
 
@@ -123,6 +125,20 @@ def test_the_goal_can_be_switched_and_the_model_says_when_it_has_settled(taught,
 
     teach(annotator, taught)
     assert "It has settled" in expert.get(f"/queries/{taught}/teaching/").text
+
+
+def test_odd_input_is_refused_and_filters_that_keep_nothing_do_no_harm(taught, expert):
+    cursor = b64encode(b"p=" + b"9" * 30).decode()
+    assert expert.get(f"/api/v1/queries/{taught}/labels/", {"cursor": cursor}).status_code in (200, 400)
+    assert expert.get(f"/queries/{taught}/model-labels/?page=x&show=y").text.count("Model: ") == 36
+    for item, verdict, status in ((10**6, "yes", 404), (1, "withdrawn", 400)):
+        reply = expert.post(f"/queries/{taught}/model-labels/correct/", {"item": item, "verdict": verdict})
+        assert reply.status_code == status
+
+    for goal in Query.Goal:
+        empty = expert.new_query(goal=goal, filters={"region": shapely.box(0, 0, 1, 1).__geo_interface__})
+        assert (expert.claim(empty), expert.labels(empty)) == ([], {})
+        assert [len(values) for values in archive_scores(Query.objects.get(id=empty))] == [0, 0]
 
 
 def test_in_a_class_set_the_model_gives_an_item_one_class_at_most(taught, project, expert, annotator):

@@ -36,7 +36,7 @@ class Labels(ListView):
         found, cursor = query_for(request, query, Role.EXPERT), ByItem()
         current = is_current(found) if request.query_params.get("cursor") else bring_up_to_date(found)
         try:
-            page = cursor.paginate_queryset(all_labels(found), request)  # type: ignore[arg-type]
+            page: Any = cursor.paginate_queryset(all_labels(found), request)  # type: ignore[arg-type]
         except (ValueError, OverflowError):
             raise Refusal(gettext("The cursor is not one that this list gave.")) from None
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import F, FloatField, QuerySet
+from django.db.models import F, FloatField, QuerySet, Value
 from django.db.models.functions import Cast
 
 from workbench.annotation.models import Label, Query
@@ -29,6 +29,6 @@ class Together:
 
 
 def all_labels(query: Query) -> Together:
-    peoples = Label.objects.filter(query=query).annotate(sureness=Cast(None, FloatField()))
+    peoples = Label.objects.filter(query=query).annotate(sureness=Cast(Value(None), FloatField()))
     columns = ("item_id", "match", "source", "sureness")
     return Together(tuple(rows.values(*columns, name=F("item__name")) for rows in (peoples, model_labels(query))))

@@ -79,10 +79,10 @@ def _label_next_part(latest: Round, judge: Judge) -> None:
         _write(latest, part.items[part.is_own], now)
 
         earlier = _without_latest_answers(part, judge.query)
-        matches, changed = np.count_nonzero(now > 0), np.count_nonzero((now > 0) != (earlier > 0))
+        matches, changed = int((now > 0).sum()), int(((now > 0) != (earlier > 0)).sum())
 
     with transaction.atomic():
-        counts = {"matches": F("matches") + int(matches), "changed": F("changed") + int(changed)}
+        counts = {"matches": F("matches") + matches, "changed": F("changed") + changed}
         if _unmoved(latest).update(done=latest.done + 1, **counts) and latest.done + 1 == latest.parts:
             ModelLabel.objects.filter(query_id=latest.query_id, round__lt=latest.number).delete()
 

@@ -1,18 +1,15 @@
 """In a class set, a yes to one query is a no to the rest."""
 
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from django.db.models import Q
 from django.utils import timezone
 
-from labeling.consensus import Cause
 from workbench.annotation.claims import release
+from workbench.annotation.double_matches import doubt_double_matches
 from workbench.annotation.locks import locked
-from workbench.annotation.models import Query, Tally, Task, Verdict, Vote
-from workbench.annotation.tallies import set_doubts
+from workbench.annotation.models import Query, Task, Verdict, Vote
 from workbench.annotation.votes import Ballot, cast_votes
 from workbench.projects.models import Person
 
@@ -93,26 +90,6 @@ def cast_marks(classes: Iterable[Query], person: Person, marks: Sequence[Mark]) 
     for query in sorted(classes, key=lambda query: query.id):
         if ballots := [Ballot(task.id, verdict, seq) for task, verdict, seq in marks if task.query_id == query.id]:
             cast_votes(query=query, person=person, ballots=ballots)
-
-
-def doubt_double_matches(query: Query, items: Collection[int]) -> None:
-    """Puts those of the items that match two classes in dispute, and takes the others out of it.
-
-    Call it whenever their labels may have changed. The caller holds the query's lock.
-    """
-    classes = [query, *query.rivals]
-    concerned = Tally.objects.filter(Q(match=True) | Q(doubt=Cause.CLASSES), query__in=classes, item_id__in=items)
-    tallies = list(concerned)
-    matches = Counter(tally.item_id for tally in tallies if tally.match)
-
-    for one in classes:
-        doubts: dict[int, Cause | None] = {}
-        for tally in (tally for tally in tallies if tally.query_id == one.id):
-            is_double = tally.match and matches[tally.item_id] > 1
-            if tally.doubt == ("" if is_double else Cause.CLASSES):  # A doubt of another kind is left alone.
-                doubts[tally.item_id] = Cause.CLASSES if is_double else None
-        if doubts:
-            set_doubts(one, doubts)
 
 
 def _implied(sheet: Sheet, *, was: str) -> Iterator[Mark]:

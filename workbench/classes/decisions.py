@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from django.db.models import Exists, OuterRef, QuerySet
 
 from retrieval.wording import _
+from workbench.annotation.double_matches import doubt_double_matches
 from workbench.annotation.locks import locked
 from workbench.annotation.models import ClassSet, Query, Task, Verdict
-from workbench.annotation.rivals import Mark, Sheet, cast_marks, doubt_double_matches, overrule, sheets_of
+from workbench.annotation.rivals import Mark, Sheet, cast_marks, overrule, sheets_of
 from workbench.annotation.votes import Ballot
 from workbench.classes.members import MOST_CLASSES, classes_ever_of, lineages
 from workbench.errors import Refusal

@@ -1,11 +1,11 @@
 """Lends a page of a class set: first what waits for another opinion, then each learner's choice in turn."""
 
 import math
-from collections import deque
-from collections.abc import Collection, Sequence
+from collections import Counter, deque
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from workbench.annotation.choosing import UPCOMING
@@ -14,6 +14,7 @@ from workbench.annotation.locks import locked
 from workbench.annotation.models import ClassSet, Query, Task
 from workbench.annotation.openness import is_open_to
 from workbench.annotation.rivals import sheets_of
+from workbench.annotation.waiting import check_in, waiting_for
 from workbench.classes.decisions import own_tasks, seq_of
 from workbench.classes.members import classes_of
 from workbench.classes.models import Turn
@@ -58,10 +59,9 @@ def claim_classes(*, class_set: ClassSet, person: Person, count: int) -> Claim:
     draws = Turn.objects.filter(class_set=class_set).values_list("draws", flat=True).first() or 0
     turns.rotate(-draws)
 
-    page = Page(classes, person, count)
-    for query in turns:
-        if page.room and (waiting := _count_waiting(query, person, page.room)):
-            page.draw(query, waiting)
+    page, unasked = Page(classes, person, count), iter(turns)
+    while turns and page.room and (waiting := _next_with_waiting(page, unasked)):
+        page.draw(*waiting)
 
     if new_draws := _draw_in_turn(page, turns):
         turn = Turn(class_set=class_set, draws=draws + new_draws)
@@ -98,16 +98,18 @@ def _draw_in_turn(page: Page, turns: deque[Query]) -> int:
     return draws
 
 
-def _count_waiting(query: Query, person: Person, at_most: int) -> int:
-    """Items that the class would lend this person ahead of its learner's choice."""
-    is_held = Q(verdict="", lease_ends__gt=timezone.now())
-    on_the_item = Task.objects.filter(query=query, item=OuterRef("item"))
-    own = on_the_item.filter(is_held | ~Q(verdict=""), person=person)
-    wanting = query.tallies.filter(~Exists(own), missing__gt=0, item__retired=False, item__unusable=False)
-
-    holders = list(query.held_tasks.values_list("item_id", flat=True))
-    rows = wanting.order_by("id").values_list("item_id", "missing")[: at_most + len(holders)]
-    return min(at_most, sum(holders.count(item) < missing for item, missing in rows))
+def _next_with_waiting(page: Page, unasked: Iterator[Query]) -> tuple[Query, int] | None:
+    """The next class in which items wait for this person, and for how many of those the page has room."""
+    with locked(page.classes[0]):
+        for query in unasked:
+            leases = list(query.held_tasks.values_list("item_id", "person_id"))
+            held, own = (
+                Counter(item for item, _ in leases),
+                {item for item, holder in leases if holder == page.person.id},
+            )
+            if waiting := waiting_for(check_in(query, page.person), page.room, held=held, own=own):
+                return query, len(waiting)
+    return None
 
 
 def _held_through_rivals(classes: Sequence[Query], query: Query, person: Person, items: Collection[int]) -> set[int]:
@@ -118,11 +120,16 @@ def _held_through_rivals(classes: Sequence[Query], query: Query, person: Person,
 
 
 def _hold_in_every_class(classes: Sequence[Query], person: Person, lent: Sequence[Lent]) -> list[Lent]:
-    """So that each class's own claims see the lease. An item is then known by its task in the first class."""
+    """So that each class's own claims see the lease. Gold tests its holder in every class.
+
+    An item is then known by its task in the first class.
+    """
     sheets, ends = sheets_of(classes, person, [task.item for task in lent]), lease_end()
     tasks = [task for sheet in sheets.values() for task in sheet]
+    lent_ids = {task.id for task in lent}
+    gold = {task.item_id for task in tasks if task.id in lent_ids and task.is_gold}
     for task in tasks:
-        task.lease_ends = ends
+        task.lease_ends, task.is_gold = ends, task.item_id in gold
 
     Task.objects.filter(id__in=[task.id for task in tasks if task.pk]).update(lease_ends=ends)
     Task.objects.bulk_create([task for task in tasks if task.pk is None])

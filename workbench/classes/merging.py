@@ -8,9 +8,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from retrieval.wording import _, verbatim
+from workbench.annotation.double_matches import doubt_double_matches
 from workbench.annotation.locks import locked
 from workbench.annotation.models import ClassSet, Query, Tally, Task, Verdict
-from workbench.annotation.rivals import UNDECIDED, cast_marks, doubt_double_matches, overrule, sheets_of
+from workbench.annotation.rivals import UNDECIDED, cast_marks, overrule, sheets_of
 from workbench.classes.members import classes_of
 from workbench.jobs.models import Job
 from workbench.jobs.progress import Progress

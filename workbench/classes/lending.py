@@ -13,6 +13,7 @@ from workbench.annotation.claims import Claim, Lent, claim, held_by, lease_end
 from workbench.annotation.locks import locked
 from workbench.annotation.models import ClassSet, Query, Task
 from workbench.annotation.openness import is_open_to
+from workbench.annotation.queues import queue_of
 from workbench.annotation.rivals import sheets_of
 from workbench.annotation.waiting import check_in, waiting_for
 from workbench.classes.decisions import own_tasks, seq_of
@@ -67,6 +68,8 @@ def claim_classes(*, class_set: ClassSet, person: Person, count: int) -> Claim:
         turn = Turn(class_set=class_set, draws=draws + new_draws)
         Turn.objects.bulk_create([turn], update_conflicts=True, unique_fields=["class_set"], update_fields=["draws"])
     _end_leases(classes, person, page.passed_over)
+    if page.tasks and classes[0].overlap is None and classes[0].voters.exclude(person=person).exists():
+        _note_beliefs(page)
     return Claim(page.tasks, list(dict.fromkeys(page.upcoming))[:UPCOMING])
 
 
@@ -134,6 +137,23 @@ def _hold_in_every_class(classes: Sequence[Query], person: Person, lent: Sequenc
     Task.objects.filter(id__in=[task.id for task in tasks if task.pk]).update(lease_ends=ends)
     Task.objects.bulk_create([task for task in tasks if task.pk is None])
     return [replace(task, id=sheets[task.item][0].id, seq=seq_of(sheets[task.item])) for task in lent]
+
+
+def _note_beliefs(page: Page) -> None:
+    """As a claim does in its own class. A class that lacked its learner's belief would ask for a second opinion."""
+    sheets = sheets_of(page.classes, page.person, [task.item for task in page.tasks])
+    for number, query in enumerate(page.classes):
+        queue = queue_of(query)
+        with queue.lock:
+            queue.catch_up(query)
+            posterior = queue.learner.posterior()
+            for item, position in queue.positions(sheets).items():
+                if not queue.tallied[position]:
+                    sheets[item][number].belief = float(posterior[position])
+
+    with locked(page.classes[0]):
+        tasks = [task for sheet in sheets.values() for task in sheet if task.belief is not None]
+        Task.objects.bulk_create(tasks, update_conflicts=True, unique_fields=["id"], update_fields=["belief"])
 
 
 def _end_leases(classes: Sequence[Query], person: Person, items: Collection[int]) -> None:

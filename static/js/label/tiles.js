@@ -3,7 +3,7 @@ import { Picture } from "../picture.js";
 import { ANSWERS } from "./answers.js";
 import { PAGE_SIZE } from "./desk.js";
 
-const BUTTONS_HEIGHT = 30;
+const BUTTONS_HEIGHT = document.getElementById("tile").content.querySelector("figcaption button") ? 30 : 0;
 
 export class Tiles {
   columns = 4;

@@ -1,9 +1,11 @@
 import random
 from collections import Counter
+from functools import partial
 
 import pytest
 
 from tests.workbench.conftest import names, run_jobs
+from tests.workbench.test_votes import side_by_side
 from workbench.annotation.models import Query, Tally, Task
 from workbench.annotation.verifying import faults
 from workbench.classes import merging
@@ -235,14 +237,46 @@ def test_a_match_of_two_classes_is_a_dispute_for_as_long_as_it_is_one(make, anno
     assert (causes(), classes.labels(tasks[0])) == ([], [way_out == "dissolving", True])
 
 
-def test_a_successor_keeps_the_key_and_takes_a_decision_on_the_old_task(classes, annotator, expert):
-    tasks, successor = classes.claim(annotator, 1), expert.new_query("very mild", overlap=1)
-    Query.objects.filter(id=successor).update(class_set=classes.id)
-    Query.objects.filter(id=classes.queries[0]).update(class_set=None, replaced_by=successor)
+def test_a_successor_keeps_the_key_and_its_recheck_is_one_decision_too(classes, annotator, expert):
+    earlier, held = classes.claim(annotator, 2)
+    classes.decide(annotator, [earlier], "none", seq=50)
+    classes.queries[0] = expert.call(f"queries/{classes.queries[0]}/meaning/", text="faint", labels="recheck")["id"]
+    assert [one["text"] for one in annotator.read(classes.route)["classes"]] == ["faint", "severe", "healthy"]
 
-    assert [one["text"] for one in annotator.read(classes.route)["classes"]] == ["very mild", "severe", "healthy"]
-    classes.decide(annotator, tasks, "1")
-    assert expert.labels(successor) == {tasks[0]["name"]: (True, "annotator")}
+    classes.decide(annotator, [held], "1")
+    assert classes.labels(held) == [True, False, False]
+
+    [again] = classes.claim(annotator, 1)
+    votes = [{"task": again["id"], "verdict": verdict, "seq": seq} for seq, verdict in enumerate("13")]
+    annotator.call(f"{classes.route}votes/", votes=votes)
+    assert classes.labels(earlier) == [False, False, True]
+
+
+def test_every_class_knows_its_learners_belief_and_which_task_is_gold(make, annotator, teammate, expert, monkeypatch):
+    monkeypatch.setattr("workbench.annotation.gold.SHARE_WHILE_UNPROVEN", 1)
+    classes = make(texts=["mild", "severe"])
+    [ruled] = classes.claim(teammate, 1)
+    for query, verdict in zip(classes.queries, ("yes", "no"), strict=True):
+        expert.call(f"queries/{query}/rulings/", item=ruled["item"], verdict=verdict)
+
+    classes.claim(annotator, 4)
+    tasks = Task.objects.filter(person=annotator.person)
+    assert [task.item_id for task in tasks if task.is_gold] == [ruled["item"]] * 2
+    assert [task.belief is not None for task in tasks if not task.is_gold] == [True] * 6
+
+
+@pytest.mark.storage
+def test_people_who_work_at_the_same_moment_share_the_items_out(classes, annotator, teammate, expert):
+    def work(actor):
+        seen = []
+        while tasks := classes.claim(actor):
+            classes.decide(actor, tasks, by_kind)
+            seen += names(tasks)
+        return seen
+
+    shares = side_by_side(*(partial(work, actor) for actor in (annotator, teammate, expert)))
+    seen = [name for share in (*shares, work(annotator)) for name in share]
+    assert len(seen) == len(set(seen)) == 60
 
 
 def test_a_decision_that_arrives_after_the_set_was_dissolved_is_kept(classes, annotator, expert):

@@ -67,10 +67,16 @@ def sheets_of(classes: Sequence[Query], person: Person, items: Collection[int]) 
 
 
 def overrule(task: Task, verdict: str, seq: int) -> Mark:
-    """A mark that leaves `verdict` standing, though the task may have had a vote of its own with a higher seq."""
+    """A mark that leaves `verdict` standing, though the task may have had a vote of its own with a higher seq.
+
+    The task is changed to match, and not saved.
+    """
     shown = "" if verdict == Verdict.WITHDRAWN else verdict
-    task.seq, task.verdict = (seq if shown == task.verdict else max(seq, task.seq + 1)), shown
-    return Mark(task, verdict, task.seq)
+    if shown != task.verdict:
+        seq = max(seq, task.seq + 1)
+
+    task.seq, task.verdict = max(seq, task.seq), shown
+    return Mark(task, verdict, seq)
 
 
 def cast_marks(classes: Iterable[Query], person: Person, marks: Sequence[Mark]) -> None:

@@ -14,7 +14,7 @@ from workbench.annotation.locks import locked
 from workbench.annotation.models import ClassSet, Query, Task
 from workbench.annotation.openness import is_open_to
 from workbench.annotation.queues import queue_of
-from workbench.annotation.rivals import sheets_of
+from workbench.annotation.rivals import RIVAL, sheets_of
 from workbench.annotation.waiting import check_in, waiting_for
 from workbench.classes.decisions import own_tasks, seq_of
 from workbench.classes.members import classes_of
@@ -75,10 +75,11 @@ def claim_classes(*, class_set: ClassSet, person: Person, count: int) -> Claim:
 
 def held_in(*, class_set: ClassSet, person: Person) -> list[Lent]:
     classes = classes_of(class_set)
-    held = {task.item: task for query in classes for task in held_by(query=query, person=person)}
-    if not held:
+    tasks = [task for query in classes for task in held_by(query=query, person=person)]
+    if not tasks:
         return []
 
+    held = {task.item: task for task in tasks} | {task.item: task for task in tasks if task.reason != RIVAL}
     with locked(classes[0]):
         return _hold_in_every_class(classes, person, list(held.values()))
 

@@ -1,13 +1,13 @@
 """Lends a page of a class set: first what waits for another opinion, then each learner's choice in turn."""
 
-import math
-from collections import Counter, deque
-from collections.abc import Collection, Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from labeling.turns import LONGEST_STRIDE, PATIENCE, share_out
 from workbench.annotation.choosing import UPCOMING
 from workbench.annotation.claims import Claim, Lent, claim, held_by, lease_end
 from workbench.annotation.locks import locked
@@ -15,14 +15,12 @@ from workbench.annotation.models import ClassSet, Query, Task
 from workbench.annotation.openness import is_open_to
 from workbench.annotation.queues import queue_of
 from workbench.annotation.rivals import RIVAL, sheets_of
+from workbench.annotation.tallies import current_dry_run
 from workbench.annotation.waiting import check_in, waiting_for
 from workbench.classes.decisions import own_tasks, seq_of
 from workbench.classes.members import classes_of
 from workbench.classes.models import Turn
 from workbench.projects.models import Person
-
-# A learner needs this many places for one to go to a hard sample. It also bounds the learners that a page waits for.
-SMALLEST_SHARE = 4
 
 
 @dataclass
@@ -56,17 +54,16 @@ class Page:
 
 def claim_classes(*, class_set: ClassSet, person: Person, count: int) -> Claim:
     classes = classes_of(class_set)
-    turns = deque(query for query in classes if is_open_to(query, person))
-    draws = Turn.objects.filter(class_set=class_set).values_list("draws", flat=True).first() or 0
-    turns.rotate(-draws)
+    lenders = [query for query in classes if is_open_to(query, person)]
+    if not lenders:
+        return Claim([], [])
 
-    page, unasked = Page(classes, person, count), iter(turns)
-    while turns and page.room and (waiting := _next_with_waiting(page, unasked)):
+    page, unasked = Page(classes, person, count), iter(lenders)
+    while page.room and (waiting := _next_with_waiting(page, unasked)):
         page.draw(*waiting)
+    if page.room:
+        _draw_in_turn(page, {query.id: query for query in lenders})
 
-    if new_draws := _draw_in_turn(page, turns):
-        turn = Turn(class_set=class_set, draws=draws + new_draws)
-        Turn.objects.bulk_create([turn], update_conflicts=True, unique_fields=["class_set"], update_fields=["draws"])
     _end_leases(classes, person, page.passed_over)
     if page.tasks and classes[0].overlap is None and classes[0].voters.exclude(person=person).exists():
         _note_beliefs(page)
@@ -89,17 +86,20 @@ def release_classes(*, class_set: ClassSet, person: Person, tasks: Sequence[int]
     _end_leases(classes, person, [task.item_id for task in own_tasks(class_set, classes, person, tasks).values()])
 
 
-def _draw_in_turn(page: Page, turns: deque[Query]) -> int:
-    """Shares the page's room evenly among the next classes. Returns how many turns that took."""
-    draws = 0
-    while page.room and turns:
-        sharers = max(1, min(len(turns), page.room // SMALLEST_SHARE))
-        for left in range(sharers, 0, -1):
-            query = turns.popleft()
-            if page.draw(query, math.ceil(page.room / left)):
-                turns.append(query)
-        draws += sharers
-    return draws
+def _draw_in_turn(page: Page, lenders: Mapping[int, Query]) -> None:
+    """Until the page is full, or no class has more."""
+    due = dict.fromkeys(lenders, 0.0) | dict(Turn.objects.filter(query__in=lenders).values_list("query", "due"))
+    dry_runs = {one: current_dry_run(query, at_most=PATIENCE * LONGEST_STRIDE) for one, query in lenders.items()}
+
+    while page.room and due:
+        shares, due = share_out(page.room, due, dry_runs)
+        for one, count in shares.items():
+            if not page.draw(lenders[one], count):
+                del due[one]
+
+    with locked(page.classes[0]):
+        turns = [Turn(query_id=one, due=time) for one, time in due.items()]
+        Turn.objects.bulk_create(turns, update_conflicts=True, unique_fields=["query"], update_fields=["due"])
 
 
 def _next_with_waiting(page: Page, unasked: Iterator[Query]) -> tuple[Query, int] | None:

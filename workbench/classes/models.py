@@ -4,10 +4,10 @@ from workbench.annotation.models import ClassSet, Query
 
 
 class Turn(models.Model):
-    """Counts the draws from a set's classes, so that the next page starts with the class after the last."""
+    """When a class is next given places on a page, as `labeling.turns` counts time."""
 
-    class_set = models.OneToOneField(ClassSet, models.CASCADE, primary_key=True, related_name="+")
-    draws = models.BigIntegerField(default=0)
+    query = models.OneToOneField(Query, models.CASCADE, primary_key=True, related_name="+")
+    due = models.FloatField()
 
 
 class FormerClass(models.Model):

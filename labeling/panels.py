@@ -22,7 +22,7 @@ SLACK = 0.5  # in log-odds, before a settled item is opened again
 # The error allowed on an item is this many times that of three agreeing votes, within these bounds.
 ERROR_ALLOWED, LEAST_ERROR, MOST_ERROR = 3, 0.02, 0.06
 # What is hard for the learner is often hard for people, so its hint counts for less than its odds.
-HINT_SHARE, STRONGEST_HINT = 0.7, 2.5
+HINT_SHARE, STRONGEST_HINT = 0.85, 3
 
 
 class Advice(StrEnum):

@@ -24,7 +24,7 @@ logger = logging.getLogger(__name__)
 LATEST, LONGEST_WAITING, LATEST_COMPARED = 1500, 1000, 500
 # It is due when this share of that many items has changed, within these bounds.
 DUE_SHARE, SOONEST, AT_THE_LATEST = 1 / 8, 12, 200
-OTHER_QUERIES_AS_VOTES = 60
+OTHER_QUERIES_AS_VOTES = 200
 RECORD_WORTH_KEEPING = 100  # votes
 RISK_WORTH_SAVING, ANSWER_WORTH_SAVING = 0.02, 0.2
 SAVED_AT_ONCE = 300

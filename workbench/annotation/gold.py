@@ -6,7 +6,7 @@ from django.db.models import Exists, OuterRef
 
 from labeling.sampling import Reason
 from workbench.annotation.judging import panel_for
-from workbench.annotation.models import Task, Voter
+from workbench.annotation.models import Tally, Task, Voter
 
 SHARE_WHILE_UNPROVEN, USUAL_SHARE = 1 / 12, 1 / 100
 NEWEST_RULINGS = 200
@@ -23,9 +23,10 @@ def with_gold(tasks: list[Task], voter: Voter) -> list[Task]:
 
     newest = query.tallies.filter(ruling__isnull=False).order_by("-id").values_list("id", flat=True)[:NEWEST_RULINGS]
     unseen = (
-        query.tallies.filter(id__in=list(newest), guideline_example=None, item__retired=False, item__unusable=False)
+        query.tallies.filter(id__in=list(newest), item__retired=False, item__unusable=False)
         .exclude(Exists(Task.objects.filter(query=query, item=OuterRef("item"), person_id=person)))
         .exclude(rulings__expert_id=person)
+        .exclude(Exists(Tally.objects.filter(item=OuterRef("item"), guideline_example__isnull=False)))
     )
     items = sorted(unseen.values_list("item_id", flat=True))
     chosen = dice.sample(items, min(count, len(items)))

@@ -45,7 +45,7 @@ def judge(query: Query, tallies: Collection[Tally], votes: Mapping[int, list[Cou
         tally.answer, tally.risk, tally.is_stranded = found.answer, found.risk, False
 
     if tied := [tally for tally in tallies if tally.advice == Advice.BREAK_TIE]:
-        crew = _at_work(query, panel)
+        crew = at_work(query, panel)
         for tally in tied:
             tally.is_stranded = crew <= {vote.person for vote in votes[tally.item_id]}
 
@@ -68,11 +68,11 @@ def stranded_ties(query: Query) -> list[int]:
     if not items:
         return []
 
-    crew, votes = _at_work(query, panel_for(query)), counted_votes(query, items)
+    crew, votes = at_work(query, panel_for(query)), counted_votes(query, items)
     return [item for item in items if crew <= {vote.person for vote in votes[item]}]
 
 
-def _at_work(query: Query, panel: Panel) -> set[int]:
+def at_work(query: Query, panel: Panel) -> set[int]:
     """Of those whose votes count."""
     if query.state != Query.State.OPEN:
         return set()

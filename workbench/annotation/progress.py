@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from django.db.models import Count, Q, QuerySet
 
+from labeling.sampling import Reason
 from labeling.stopping import dry_run, suggests_stopping
 from workbench.annotation.models import Query, Verdict
 from workbench.catalog.status import is_ingesting
@@ -26,11 +27,13 @@ class OwnProgress:
 
 
 def own_progress(*, query: Query, person: Person) -> OwnProgress:
-    verdicts = query.tasks.filter(person=person).exclude(verdict="").order_by("id").values_list("verdict", flat=True)
-    found = np.cumsum([False, *(verdict == Verdict.YES for verdict in verdicts)])
+    answers = query.tasks.filter(person=person).exclude(verdict="").order_by("id").values_list("verdict", "reason")
+    found = np.cumsum([False, *(verdict == Verdict.YES for verdict, _ in answers)])
     seen = np.unique(np.linspace(0, len(found) - 1, CURVE_POINTS, dtype=int))
 
-    run = dry_run(verdict == Verdict.YES for verdict in reversed(verdicts) if verdict != Verdict.UNUSABLE)
+    # An audit draws at random, so its rejections say nothing about the queue.
+    ranked = (verdict for verdict, reason in reversed(answers) if reason != Reason.AUDIT)
+    run = dry_run(verdict == Verdict.YES for verdict in ranked if verdict != Verdict.UNUSABLE)
     curve = np.column_stack([seen, found[seen]]).tolist()
 
     # A dry run says nothing about the images that are still to come.
@@ -40,8 +43,9 @@ def own_progress(*, query: Query, person: Person) -> OwnProgress:
 
 
 def with_team_counts(project: Project) -> QuerySet[Query]:
+    is_answered = ~Q(tallies__yes=0, tallies__no=0, tallies__unsure=0) | Q(tallies__ruling__isnull=False)
     return project.queries.annotate(
-        seen=Count("tallies"),
+        seen=Count("tallies", filter=is_answered),
         matches=Count("tallies", filter=Q(tallies__match=True)),
         disputes=Count("tallies", filter=Q(tallies__disputed=True)),
     )

@@ -89,7 +89,8 @@ def derive(query: Query, tallies: Iterable[Tally], verdicts: Counter[tuple[int, 
 
 
 def current_dry_run(query: Query, *, at_most: int) -> int:
-    answers = query.tallies.filter(answer__isnull=False).order_by("-id").values_list("answer", flat=True)
+    answered = query.tallies.filter(answer__isnull=False).exclude(wanted_for=Reason.AUDIT)
+    answers = answered.order_by("-id").values_list("answer", flat=True)
     return dry_run(answer or 0 for answer in answers[:at_most])
 
 

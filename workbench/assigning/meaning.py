@@ -99,6 +99,3 @@ def _reword(query: Query, text: str, key: Key) -> None:
     key.save()
     query.text, query.key = text, key
     query.save(update_fields=["text"])
-
-    # Every other web process then takes its pool for stale.
-    VectorSet.objects.filter(project_id=query.project_id).update(revision=F("revision") + 1)

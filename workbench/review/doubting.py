@@ -9,7 +9,7 @@ from itertools import zip_longest
 
 from labeling.consensus import Cause
 from labeling.doubts import Standing, Suspicion, Twins, doubts, trusts_learner
-from workbench.annotation.judging import _at_work, counted_votes, panel_for
+from workbench.annotation.judging import at_work, counted_votes, panel_for
 from workbench.annotation.locks import locked
 from workbench.annotation.models import Query, Tally
 from workbench.annotation.tallies import dispute_abandoned_ties, set_doubts
@@ -95,7 +95,7 @@ def _waiting_for_teammates(query: Query, items: Collection[int]) -> set[int]:
     if not items:
         return set()
 
-    crew, votes = _at_work(query, panel_for(query)), counted_votes(query, items)
+    crew, votes = at_work(query, panel_for(query)), counted_votes(query, items)
     return {item for item in items if crew - {vote.person for vote in votes[item]}}
 
 

@@ -17,7 +17,7 @@ GUESSING, SURE_OF_GUESSING = 0.6, 0.9
 MOST_VOTES, MOST_AGREEING = 7, 5
 # A ruling costs five votes. It is worth fewer here, since further votes may still end with the expert.
 VOTES_WORTH_A_RULING, VOTES_WORTH_AN_ERROR = 3, 16
-SLIGHTEST = 0.05  # weight of a vote that counts
+SLIGHTEST, WORTH_OUTVOTING = 0.05, 0.6  # weights of a vote
 SLACK = 0.5  # in log-odds, before a settled item is opened again
 # The error allowed on an item is this many times that of three agreeing votes, within these bounds.
 ERROR_ALLOWED, LEAST_ERROR, MOST_ERROR = 3, 0.02, 0.06
@@ -98,7 +98,7 @@ class Panel:
             is_enough = (is_sure and not must_be_checked) or agreeing >= MOST_AGREEING
             advice = Advice.ENOUGH if is_enough else Advice.ASK_AGAIN
             return Judgement(is_match, agreeing, advice, float(is_match), 1 / (1 + exp(surety)))
-        if is_sure and 2 * agreeing > len(heard):
+        if is_sure and agreeing > sum(weight >= WORTH_OUTVOTING for weight in (against if is_match else for_it)):
             return Judgement(is_match, agreeing, Advice.ENOUGH, float(is_match), 1 / (1 + exp(surety)))
 
         cost_of_votes = (self.sure - abs(odds)) / self.gain + VOTES_WORTH_AN_ERROR / (1 + exp(self.sure))

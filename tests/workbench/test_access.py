@@ -15,6 +15,7 @@ from tests.samples import encoded, noise
 from tests.workbench.conftest import run_jobs
 from tests.workbench.test_reports import add_reports
 from workbench.annotation.models import Tally
+from workbench.audits.models import Audit
 from workbench.catalog.addresses import allow
 from workbench.projects.credentials import make_link, make_token
 from workbench.projects.models import SignInLink
@@ -27,17 +28,24 @@ LEAST = {
     "signed in": """home projects account new-token sign-out api:projects api:schema api:docs
         revoke-token api:tokens api:token""",
     "annotator": """project queries label history api:queries api:query api:claim api:held api:release api:votes
-        api:progress api:image api:example-image api:looks api:dates api:look""",
+        api:progress api:image api:example-image api:looks api:dates api:look
+        start api:start api:work-list rulings-against-me api:rulings-against-me api:guideline-examples api:flag
+        api:my-flags describe api:claim-captions api:skip-caption api:write-caption api:revise-caption""",
     "expert": """search search-by-upload ingest-status label-these guideline review labels api:search api:examples
         api:items api:labels api:disputes api:dispute-votes api:resolve api:rulings POST:api:queries PATCH:api:query
         api:map api:heat weights api:weights api:learn-weights api:tile api:base-map unusable api:unusable api:restore
         report thesaurus entry proposals proposal api:reports api:report api:thesaurus api:thesaurus-import api:entry
-        api:proposals api:proposal api:accept-proposals api:dismiss-proposals""",
+        api:proposals api:proposal api:accept-proposals api:dismiss-proposals
+        overview query-controls meaning api:work api:meaning api:dismiss-new-images api:annotators
+        more-cases api:next-disputes api:withdraw-ruling api:undo-ruling api:take-off api:flags
+        outlook api:outlook api:audits api:audit api:finish-audit api:cancel-audit
+        captions caption caption-plan api:captions api:caption api:caption-plan
+        dashboard api:dashboard api:dashboard-table""",
     "admin": """imagery skipped ingest-again settings exports api:members api:jobs api:job api:cancel api:uploads
         rasters api:cutting api:sensors api:sensor api:stretch api:preview api:skipped
         api:exports api:export api:download base-map PUT:api:base-map scales api:scales
         tables table remove-table table-chips api:tables api:table api:table-chips
-        member changes api:member api:reset api:changes
+        member changes api:member api:reset api:changes set-aside api:annotator
         reports remove-report POST:api:reports DELETE:api:report""",
     "owner": "new-project demo api:demo api:ingest POST:api:projects addresses api:addresses api:address",
 }
@@ -70,6 +78,10 @@ def subjects(project, query, admin, annotator):
         **{"project": "survey", "query": query, "export": export["id"], "job": export["job"]["id"], "secret": "x"},
         **{"item": project.items.first().id, "archive": project.archives.get().id},
         **{"dispute": Tally.objects.get().id, "example": example.json()["id"]},
+        "ruling": admin.call(f"queries/{query}/rulings/", item=Tally.objects.get().item_id, verdict="yes")["ruling"],
+        "audit": Audit.objects.create(query_id=query, author=admin.person, size=20).id,
+        "caption": annotator.call(f"items/{project.items.first().id}/captions/", text="a")["caption"]["id"],
+        **{"person": annotator.person.id, "sheet": "queries"},
     }
 
 

@@ -46,7 +46,7 @@ def learn_from_labels(project: Project) -> Weighting:
 
 
 def _judged(project: Project) -> Iterator[Judged]:
-    for query in project.queries.select_related("key").order_by("-id")[:NEWEST_QUERIES]:
+    for query in project.queries.filter(replaced_by=None).select_related("key").order_by("-id")[:NEWEST_QUERIES]:
         finder = finder_of(query, VectorSet.objects.get(project=project))
         matches = dict(Label.objects.filter(query=query).order_by("id").values_list("item_id", "match")[:FIRST_LABELS])
         row_of = finder.offered(rows_of(finder.vector_set, Item.objects.filter(id__in=matches, **OFFERED)))

@@ -164,6 +164,7 @@ SPECTACULAR_SETTINGS = {
         "RoleEnum": "workbench.projects.models.Role",
         "ColumnRoleEnum": "retrieval.tables.roles.ROLES",
         "VerdictEnum": "workbench.annotation.models.Verdict",
+        "QueryStateEnum": ["open", "paused", "closed"],
         "RulingEnum": ["yes", "no"],
     },
 }

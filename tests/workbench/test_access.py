@@ -24,13 +24,15 @@ from workbench.tables.tables import add_table
 
 RANKS = ["anyone", "signed in", "annotator", "expert", "admin", "owner"]
 LEAST = {
-    "anyone": "healthz translations sign-in sign-in-link",
+    "anyone": "healthz translations language sign-in sign-in-link",
     "signed in": """home projects account new-token sign-out api:projects api:schema api:docs
-        revoke-token api:tokens api:token""",
+        revoke-token api:tokens api:token api:me""",
     "annotator": """project queries label history api:queries api:query api:claim api:held api:release api:votes
         api:progress api:image api:example-image api:looks api:dates api:look
         start api:start api:work-list rulings-against-me api:rulings-against-me api:guideline-examples api:flag
-        api:my-flags describe api:claim-captions api:skip-caption api:write-caption api:revise-caption""",
+        api:my-flags describe api:claim-captions api:skip-caption api:write-caption api:revise-caption
+        label-classes class-history api:class-sets api:class-set api:class-claim api:class-held api:class-release
+        api:class-votes api:class-progress""",
     "expert": """search search-by-upload ingest-status label-these guideline review labels api:search api:examples
         api:items api:labels api:disputes api:dispute-votes api:resolve api:rulings POST:api:queries PATCH:api:query
         api:map api:heat weights api:weights api:learn-weights api:tile api:base-map unusable api:unusable api:restore
@@ -40,7 +42,8 @@ LEAST = {
         more-cases api:next-disputes api:withdraw-ruling api:undo-ruling api:take-off api:flags
         outlook api:outlook api:audits api:audit api:finish-audit api:cancel-audit
         captions caption caption-plan api:captions api:caption api:caption-plan
-        dashboard api:dashboard api:dashboard-table""",
+        dashboard api:dashboard api:dashboard-table goal teaching model-labels correct-model-label api:teaching
+        class-sets dissolve POST:api:class-sets DELETE:api:class-set""",
     "admin": """imagery skipped ingest-again settings exports api:members api:jobs api:job api:cancel api:uploads
         rasters api:cutting api:sensors api:sensor api:stretch api:preview api:skipped
         api:exports api:export api:download base-map PUT:api:base-map scales api:scales
@@ -81,6 +84,7 @@ def subjects(project, query, admin, annotator):
         "ruling": admin.call(f"queries/{query}/rulings/", item=Tally.objects.get().item_id, verdict="yes")["ruling"],
         "audit": Audit.objects.create(query_id=query, author=admin.person, size=20).id,
         "caption": annotator.call(f"items/{project.items.first().id}/captions/", text="a")["caption"]["id"],
+        "class_set": admin.call("projects/survey/class-sets/", name="crops", texts=["wheat", "rice"])["id"],
         **{"person": annotator.person.id, "sheet": "queries"},
     }
 

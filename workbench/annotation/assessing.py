@@ -11,6 +11,7 @@ from django.db.models import F
 
 from labeling.panels import Advice, Judgement, Panel, panel_of
 from labeling.reliability import Votes, assess, compared
+from workbench.annotation.double_matches import doubt_double_matches
 from workbench.annotation.judging import Counted, counted_votes, judgement_of, panel_for
 from workbench.annotation.locks import locked
 from workbench.annotation.models import Assessment, Query, Tally, Verdict, Voter
@@ -161,3 +162,4 @@ def _weigh_again(query: Query, beliefs: Mapping[int, float | None]) -> None:
         recount(query, list(tallies.values()))
         # What an assessment changes is no news to the next one.
         Assessment.objects.filter(query=query, revision=seen).update(revision=query.revision)
+        doubt_double_matches(query, beliefs)

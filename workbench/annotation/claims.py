@@ -15,7 +15,7 @@ from workbench.annotation.locks import locked
 from workbench.annotation.models import Query, Task
 from workbench.annotation.openness import is_open_to
 from workbench.annotation.queues import Queue, queue_of, renew
-from workbench.annotation.waiting import check_in, waiting_for
+from workbench.annotation.waiting import check_in, save_place, waiting_for
 from workbench.catalog.models import OFFERED, Item, image_url
 from workbench.projects.models import Person
 
@@ -80,10 +80,11 @@ def _claim_from(queue: Queue, query: Query, person: Person, count: int) -> Claim
 
         with locked(query):
             queue.catch_up(query)
-            holds, voter = _holds(query, person), check_in(query, person)
+            holds, voter = holds_in(query, person), check_in(query, person)
             has_team = query.voters.exclude(person=person).exists()
 
             waiting = waiting_for(voter, count + UPCOMING, held=holds.everyone, own=holds.own)
+            save_place(voter)
             tasks = [Task(item_id=item, reason=reason) for item, reason in islice(waiting.items(), count)]
             fresh, likely = _fresh_tasks(queue, query, holds, count - len(tasks), with_beliefs=has_team)
             if has_team and query.overlap is None:
@@ -95,7 +96,7 @@ def _claim_from(queue: Queue, query: Query, person: Person, count: int) -> Claim
     return lent
 
 
-def _holds(query: Query, person: Person) -> Holds:
+def holds_in(query: Query, person: Person) -> Holds:
     leases = list(query.held_tasks.values_list("item_id", "person_id"))
     return Holds(Counter(item for item, _ in leases), {item for item, holder in leases if holder == person.id})
 

@@ -15,6 +15,9 @@ def doubt_double_matches(query: Query, items: Collection[int]) -> None:
 
     Call it last in whatever may have changed their labels, with the query's lock held: it raises rivals' revisions.
     """
+    if query.class_set_id is None:
+        return
+
     classes = [query, *query.rivals]
     concerned = Tally.objects.filter(Q(match=True) | Q(doubt=Cause.CLASSES), query__in=classes, item_id__in=items)
     tallies = list(concerned)

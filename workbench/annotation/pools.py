@@ -1,5 +1,7 @@
 """Publishes a query's pool as a file. It is a cache."""
 
+import hashlib
+import json
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -27,7 +29,7 @@ class PublishedPool:
     items: np.ndarray  # ids, in rising order
     pool: Pool
     is_whole: bool  # no item of the archive was left out
-    filter_stamp: str
+    sought_stamp: str
     # When it was gathered: the vector set's revision, the query's, and the clock.
     catalog_revision: int
     revision: int
@@ -37,7 +39,7 @@ class PublishedPool:
 def publish(query: Query, *, teachers: Sequence[int] = (), leads: Sequence[int] = ()) -> None:
     """`teachers` and `leads` are items of the last pool that the learner would not lose."""
     vector_set = VectorSet.objects.get(project_id=query.project_id)
-    stamp, finder = filter_stamp(query), finder_of(query, vector_set)
+    stamp, finder = sought_stamp(query), finder_of(query, vector_set)
 
     rows = all_candidates(finder)
     is_whole = rows is not None
@@ -54,7 +56,7 @@ def publish(query: Query, *, teachers: Sequence[int] = (), leads: Sequence[int] 
             features=pool.features.astype(np.float16),
             prior=pool.prior,
             metadata=pool.metadata,
-            filter_stamp=stamp,
+            sought_stamp=stamp,
             matched_elsewhere=_matched_elsewhere(query, items),
             facts=np.array([is_whole, vector_set.revision, query.revision, time.time()]),
         )
@@ -70,15 +72,17 @@ def pool_of(finder: Finder, items: np.ndarray, rows: np.ndarray) -> Pool:
     return Pool(features, prior.astype(np.float32), np.empty((0, 2), dtype=np.int64), metadata.astype(np.float32))
 
 
-def filter_stamp(query: Query) -> str:
-    """Differs once the query's filters may keep other items than they did."""
-    return str((tables.revision(query.project_id), thesaurus.revision(query.project_id))) if query.filters else ""
+def sought_stamp(query: Query) -> str:
+    """Differs once the query seeks something else, or its filters may keep other items than they did."""
+    sources = (tables.revision(query.project_id), thesaurus.revision(query.project_id)) if query.filters else ()
+    sought = json.dumps([query.text, query.filters, query.context, query.key.examples, sources], sort_keys=True)
+    return hashlib.sha256(sought.encode()).hexdigest()
 
 
 def read_pool(query: Query) -> PublishedPool | None:
     try:
         with _path(query).open("rb") as file, np.lib.npyio.NpzFile(file) as arrays:
-            features, stamp = arrays["features"].astype(np.float32), str(arrays["filter_stamp"])
+            features, stamp = arrays["features"].astype(np.float32), str(arrays["sought_stamp"])
             pool = Pool(features, arrays["prior"], arrays["matched_elsewhere"], arrays["metadata"])
             is_whole, catalog_revision, revision, when = arrays["facts"]
             revisions = int(catalog_revision), int(revision)
@@ -93,6 +97,7 @@ def _matched_elsewhere(query: Query, items: np.ndarray) -> np.ndarray:
         pair
         for start in range(0, len(items), ROWS_IN_A_QUERY)
         for pair in Label.objects.filter(item_id__in=items[start : start + ROWS_IN_A_QUERY].tolist(), match=True)
+        .filter(query__replaced_by=None)
         .exclude(query=query)
         .values_list("item_id", "query_id")
     ]

@@ -107,7 +107,7 @@ def set_guideline(query: Query, *, guideline: str) -> None:
 
 
 def query_for(request: HttpRequest, query_id: int, needed: Role) -> Query:
-    query = get_object_or_404(Query.objects.select_related("project__vector_set"), id=query_id)
+    query = get_object_or_404(Query.objects.select_related("project__vector_set", "key"), id=query_id)
     require(request, query.project_id, needed)
     return query
 

@@ -15,7 +15,7 @@ from labeling.learner import Learner
 from labeling.teaching import hardness
 from workbench.annotation.candidates import LEADS, places
 from workbench.annotation.models import Query
-from workbench.annotation.pools import PublishedPool, filter_stamp, read_pool
+from workbench.annotation.pools import PublishedPool, read_pool, sought_stamp
 from workbench.annotation.tasks import score_pool
 
 logger = logging.getLogger(__name__)
@@ -114,7 +114,7 @@ def queue_of(query: Query) -> Queue:
     hold what the filters no longer keep."""
     queue = _kept(query) or _load(query) or renew(query, None)
     is_tiny_and_behind = queue.has_missed_items(query) and len(queue.tallied) < SMALL_POOL
-    if is_tiny_and_behind or queue.published.filter_stamp != filter_stamp(query):
+    if is_tiny_and_behind or queue.published.sought_stamp != sought_stamp(query):
         return renew(query, queue)
 
     if queue.renewal is None and queue.is_stale(query):

@@ -4,6 +4,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext_noop
 
+from workbench.annotation.double_matches import doubt_double_matches
 from workbench.annotation.locks import locked
 from workbench.annotation.models import Query, SetAside, Task, Verdict
 from workbench.annotation.tallies import recount, tallies_of
@@ -67,6 +68,8 @@ def _turn_batch(query: Query, person: int) -> None:
             return
 
         Task.objects.filter(id__in=[task.id for task in tasks]).update(set_aside=not tasks[0].set_aside)
-        recount(query, list(tallies_of(query, [task.item_id for task in tasks]).values()))
+        tallies = tallies_of(query, [task.item_id for task in tasks])
+        recount(query, list(tallies.values()))
+        doubt_double_matches(query, tallies)
         if unusable := [task.item_id for task in tasks if task.verdict == Verdict.UNUSABLE]:
             set_flags(query.project_id, unusable)

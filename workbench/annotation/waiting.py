@@ -12,7 +12,7 @@ from workbench.projects.models import Person
 
 
 def check_in(query: Query, person: Person) -> Voter:
-    """The caller holds the query's lock. `waiting_for` saves the result."""
+    """Not saved: `save_place` does that."""
     voter = query.voters.filter(person=person).defer("record").first() or Voter(query=query, person=person)
     voter.last_seen = timezone.now()
 
@@ -34,10 +34,13 @@ def waiting_for(voter: Voter, count: int, *, held: Counter[int], own: Container[
         ~Exists(own_vote), missing__gt=0, revision__gte=voter.waiting_from, item__retired=False, item__unusable=False
     )
     first = wanting.order_by("revision", "id")[: count + len(held)]
-    rows = list(first.values_list("item_id", "revision", "missing", "wanted_for", named=True))
+    rows = list(first.values_list("item_id", "revision", "missing", "wanted_for"))
 
-    voter.waiting_from = rows[0].revision if rows else query.revision + 1
+    voter.waiting_from = rows[0][1] if rows else query.revision + 1
+    free = [(item, reason) for item, _, missing, reason in rows if item not in own and held[item] < missing]
+    return {item: reason or Reason.SECOND_OPINION for item, reason in free[:count]}
+
+
+def save_place(voter: Voter) -> None:
+    """The caller has held the query's lock since `check_in`."""
     voter.save(update_fields=["last_seen", "waiting_from", "catalog_revision"] if voter.pk else None)
-
-    free = [row for row in rows if row.item_id not in own and held[row.item_id] < row.missing]
-    return {row.item_id: row.wanted_for or Reason.SECOND_OPINION for row in free[:count]}

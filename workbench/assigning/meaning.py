@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import Any
 
 from django.db import models
-from django.db.models import F
 from django.utils.translation import gettext, gettext_noop
 
 from retrieval.context.conditions import Conditions
@@ -13,7 +12,6 @@ from workbench.annotation.queries import EXAMPLE_KINDS, check_sought, seeks, set
 from workbench.annotation.queues import renew
 from workbench.assigning.controls import changing
 from workbench.assigning.rechecking import answered, replace_query, start_recheck
-from workbench.catalog.models import VectorSet
 from workbench.errors import Refusal
 from workbench.projects.changes import log_change
 from workbench.projects.models import Person

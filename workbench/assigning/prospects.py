@@ -11,7 +11,7 @@ from labeling.stopping import LONG_DRY_RUN, suggests_stopping
 from labeling.teaching import has_settled
 from workbench.annotation.models import Query
 from workbench.annotation.tallies import current_dry_run
-from workbench.annotation.waiting import check_in
+from workbench.annotation.waiting import check_in, waiting_for
 from workbench.assigning.filters import items_kept
 from workbench.assigning.pieces import Piece
 from workbench.catalog.models import OFFERED
@@ -57,7 +57,8 @@ def prospects(pieces: Iterable[Piece], person: Person) -> Iterator[Prospect]:
 def _worth(query: Query, person: Person) -> float | None:
     """None if it has nothing for them. No pool or learner is loaded to find that out."""
     lent = Counter(query.held_tasks.exclude(person=person).values_list("item_id", flat=True))
-    waiting, has_fresh = _waiting(query, person, lent), _has_fresh(query, lent)
+    waiting = len(waiting_for(check_in(query, person), PAGE, held=lent, own=()))
+    has_fresh = _has_fresh(query, lent)
     if not (waiting or has_fresh):
         return None
 
@@ -70,14 +71,6 @@ def _yields(query: Query) -> bool:
     if latest and latest.is_over and has_settled(changed=latest.changed, matches=latest.matches):
         return False
     return not suggests_stopping(current_dry_run(query, at_most=LONG_DRY_RUN))
-
-
-def _waiting(query: Query, person: Person, lent: Counter[int]) -> int:
-    own_vote = query.tasks.filter(item=OuterRef("item"), person=person).exclude(verdict="")
-    wanting = query.tallies.filter(~Exists(own_vote), missing__gt=0, item__retired=False, item__unusable=False)
-    unread = wanting.filter(revision__gte=check_in(query, person).waiting_from)
-    rows = unread.values_list("item_id", "missing")[: PAGE + len(lent)]
-    return min(PAGE, sum(lent[item] < missing for item, missing in rows))
 
 
 def _has_fresh(query: Query, lent: Counter[int]) -> bool:

@@ -1,6 +1,5 @@
 """Lends a page of a class set: first what waits for another opinion, then each learner's choice in turn."""
 
-from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -9,14 +8,14 @@ from django.utils import timezone
 
 from labeling.turns import LONGEST_STRIDE, PATIENCE, share_out
 from workbench.annotation.choosing import UPCOMING
-from workbench.annotation.claims import Claim, Lent, claim, held_by, lease_end
+from workbench.annotation.claims import Claim, Lent, claim, held_by, holds_in, lease_end
 from workbench.annotation.locks import locked
 from workbench.annotation.models import ClassSet, Query, Task
 from workbench.annotation.openness import is_open_to
 from workbench.annotation.queues import queue_of
 from workbench.annotation.rivals import RIVAL, sheets_of
 from workbench.annotation.tallies import current_dry_run
-from workbench.annotation.waiting import check_in, waiting_for
+from workbench.annotation.waiting import check_in, save_place, waiting_for
 from workbench.classes.decisions import own_tasks, seq_of
 from workbench.classes.members import classes_of
 from workbench.classes.models import Turn
@@ -106,12 +105,10 @@ def _next_with_waiting(page: Page, unasked: Iterator[Query]) -> tuple[Query, int
     """The next class in which items wait for this person, and for how many of those the page has room."""
     with locked(page.classes[0]):
         for query in unasked:
-            leases = list(query.held_tasks.values_list("item_id", "person_id"))
-            held, own = (
-                Counter(item for item, _ in leases),
-                {item for item, holder in leases if holder == page.person.id},
-            )
-            if waiting := waiting_for(check_in(query, page.person), page.room, held=held, own=own):
+            holds, voter = holds_in(query, page.person), check_in(query, page.person)
+            waiting = waiting_for(voter, page.room, held=holds.everyone, own=holds.own)
+            save_place(voter)
+            if waiting:
                 return query, len(waiting)
     return None
 

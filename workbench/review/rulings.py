@@ -7,9 +7,9 @@ from typing import NamedTuple
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 
+from workbench.annotation.double_matches import doubt_double_matches
 from workbench.annotation.locks import locked
 from workbench.annotation.models import Query, Tally
-from workbench.annotation.rivals import doubt_double_matches
 from workbench.annotation.tallies import recount, tallies_of
 from workbench.errors import Refusal
 from workbench.projects.models import Person

@@ -15,7 +15,7 @@ from workbench.teaching.goals import set_goal
 from workbench.teaching.listing import all_labels
 from workbench.teaching.outcome import outcome_of
 from workbench.teaching.refreshing import bring_up_to_date, is_current
-from workbench.teaching.serializers import GoalInput, ListedLabelOutput, OutcomeOutput
+from workbench.teaching.serializers import GoalInput, ListedLabelOutput, TeachingOutput
 
 
 class ByItem(Cursor):
@@ -46,14 +46,14 @@ class Labels(ListView):
 
 
 class Teaching(APIView):
-    @extend_schema(responses=OutcomeOutput)
+    @extend_schema(responses=TeachingOutput)
     def get(self, request: Request, query: int) -> Response:
         """Brings the model's labels up to date, and says how far it has come. For experts."""
         found = query_for(request, query, Role.EXPERT)
         bring_up_to_date(found)
-        return Response(OutcomeOutput(outcome_of(found)).data)
+        return Response(TeachingOutput(outcome_of(found)).data)
 
-    @extend_schema(request=GoalInput, responses=OutcomeOutput)
+    @extend_schema(request=GoalInput, responses=TeachingOutput)
     def patch(self, request: Request, query: int) -> Response:
         """Sets the goal of the query, and of the rest of its class set. For experts."""
         set_goal(query_for(request, query, Role.EXPERT), **validated(GoalInput, request.data))

@@ -10,7 +10,7 @@ from django.utils.translation import gettext_noop
 
 from labeling.teaching import LATEST_ANSWERS, can_label, margins
 from workbench.annotation.models import Query
-from workbench.annotation.pools import filter_stamp
+from workbench.annotation.pools import sought_stamp
 from workbench.jobs.progress import Progress
 from workbench.teaching.judging import Judge, Part
 from workbench.teaching.models import ModelLabel, Round
@@ -57,8 +57,7 @@ def parts_to_label(judge: Judge) -> int:
 
 
 def _stamp(query: Query) -> str:
-    """A new meaning raises the vector set's revision too, and context is only ever added without one."""
-    return f"{query.revision} {query.project.vector_set.revision} {len(query.context)} {filter_stamp(query)}"
+    return f"{query.revision} {query.project.vector_set.revision} {sought_stamp(query)}"
 
 
 def _unmoved(latest: Round) -> QuerySet[Round]:

@@ -21,7 +21,7 @@ class GoalInput(serializers.Serializer):
     goal = serializers.ChoiceField(Query.Goal.choices)
 
 
-class OutcomeOutput(GoalInput):
+class TeachingOutput(GoalInput):
     labels = serializers.IntegerField(help_text="How many of the model's labels stand.")
     matches = serializers.IntegerField(help_text="How many of those are matches.")
     has_learned = serializers.BooleanField(help_text="False until there are both a match and a rejection.")

@@ -122,7 +122,10 @@ def panel_of(people: Sequence[int], assessment: Assessment) -> Panel:
     is_trusted = ~is_guessing(skills) | is_guessing(skills).all()
     weights = np.maximum(skills.weights * [-1, 1], SLIGHTEST) * is_trusted[:, None]
     is_new = compared(skills.records) < NEW_UNTIL
-    voices = {person: Voice(*map(float, weights[row]), bool(is_new[row])) for row, person in enumerate(people)}
+    voices = {
+        person: Voice(no, yes, new)
+        for person, (no, yes), new in zip(people, weights.tolist(), is_new.tolist(), strict=True)
+    }
 
     counts = assessment.records.sum(axis=(1, 2)) + 1
     shares = counts / counts.sum()

@@ -1,11 +1,13 @@
 """Gives each tally the judgement from which its label follows, so that no label changes."""
 
+from typing import Any
+
 from django.db import migrations
 from django.db.models import Count, F, Max, OuterRef, Subquery
 from django.db.models.functions import Coalesce
 
 
-def judge(apps, schema_editor):
+def judge(apps: Any, schema_editor: Any) -> None:
     Tally, Task, Voter = (apps.get_model("annotation", name) for name in ("Tally", "Task", "Voter"))
     unruled = Tally.objects.filter(ruling=None)
 

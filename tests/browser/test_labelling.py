@@ -220,7 +220,7 @@ def test_one_corrects_ones_history_and_an_expert_any_label(page, bench):
 
     page.goto(f"{bench.url}labels/")
     page.locator(".card").last.get_by_role("button", name="No", exact=True).click()
-    expect(page.locator(".card").last).to_contain_text("expert")
+    expect(page.locator(".card").last).to_contain_text("ruled")
     labels = bench.admin.rows(f"queries/{bench.query}/labels/")
     assert [(row["match"], row["source"]) for row in labels] == [(False, "expert"), (False, "annotator")]
 

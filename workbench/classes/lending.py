@@ -63,7 +63,8 @@ def claim_classes(*, class_set: ClassSet, person: Person, count: int) -> Claim:
     if page.room:
         _draw_in_turn(page, {query.id: query for query in lenders})
 
-    _end_leases(classes, person, page.passed_over)
+    # One that was passed over may have come free since, and be on the page after all.
+    _end_leases(classes, person, set(page.passed_over) - {task.item for task in page.tasks})
     if page.tasks and classes[0].overlap is None and classes[0].voters.exclude(person=person).exists():
         _note_beliefs(page)
     return Claim(page.tasks, list(dict.fromkeys(page.upcoming))[:UPCOMING])

@@ -29,6 +29,7 @@ class Reason(StrEnum):
     HARD = "hard"  # the learner cannot tell, or it is plausible and unlike all that has been answered
     AUDIT = "audit"  # it was drawn at random, to measure the labels
     RECHECK = "recheck"  # it had a label before the query's meaning changed
+    RIVAL = "rival"  # another query of the class set chose it
 
 
 @dataclass(frozen=True)

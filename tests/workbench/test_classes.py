@@ -159,8 +159,8 @@ def test_no_mix_of_routes_leaves_a_yes_without_its_noes(classes, annotator):
         assert "yes" not in votes or sorted(votes) == ["no", "no", "yes"]
 
 
-def test_two_people_never_hold_one_fresh_item_through_two_classes(classes, annotator, teammate, expert):
-    plain = expert.claim(classes.queries[1], 10)
+def test_two_people_never_hold_one_fresh_item_through_two_classes(classes, annotator, teammate, expert, admin):
+    plain = expert.claim(classes.queries[1], 5) + admin.claim(classes.queries[0], 5)
     first, second = classes.claim(annotator, 30), classes.claim(teammate, 30)
     assert len({*names(plain), *names(first), *names(second)}) == len(plain + first + second) == 60
 
@@ -221,9 +221,9 @@ def test_existing_queries_keep_their_labels_and_a_yes_fills_the_gaps(
     assert classes.labels(rejected) == [False, True, False]
 
 
-@pytest.mark.parametrize("way_out", ["correction", "dissolving"])
-def test_a_match_of_two_classes_is_a_dispute_for_as_long_as_it_is_one(make, annotator, expert, way_out):
-    mild, severe = expert.new_query("mild"), expert.new_query("severe")
+@pytest.mark.parametrize(("way_out", "overlap"), [("correction", None), ("dissolving", 1)])
+def test_a_match_of_two_classes_is_a_dispute_for_as_long_as_it_is_one(make, annotator, expert, way_out, overlap):
+    mild, severe = expert.new_query("mild", overlap=overlap), expert.new_query("severe", overlap=overlap)
     tasks = annotator.claim(mild, 1)
     annotator.vote(mild, tasks, "yes")
     annotator.vote(severe, lent_in(severe, annotator, tasks[0]), "yes")
@@ -250,6 +250,10 @@ def test_a_successor_keeps_the_key_and_its_recheck_is_one_decision_too(classes, 
     votes = [{"task": again["id"], "verdict": verdict, "seq": seq} for seq, verdict in enumerate("13")]
     annotator.call(f"{classes.route}votes/", votes=votes)
     assert classes.labels(earlier) == [False, False, True]
+
+    annotator.call(f"queries/{classes.queries[0]}/flags/", task=again["id"])
+    [case] = expert.read("projects/survey/disputes/next/?show=flags")["cases"]
+    assert [choice["query"] for choice in case["choices"]] == classes.queries
 
 
 def test_every_class_knows_its_learners_belief_and_which_task_is_gold(make, annotator, teammate, expert, monkeypatch):

@@ -97,7 +97,14 @@ def _claim_from(queue: Queue, query: Query, person: Person, count: int) -> Claim
 
 
 def holds_in(query: Query, person: Person) -> Holds:
-    leases = list(query.held_tasks.values_list("item_id", "person_id"))
+    """Others' leases count in whichever class of a set they are, since a yes there is a vote here."""
+    held = query.held_tasks
+    if query.class_set_id:
+        classes = Query.objects.filter(class_set_id=query.class_set_id).values("id")
+        held = Task.objects.filter(query__in=classes, verdict="", lease_ends__gt=timezone.now())
+
+    rows = held.values_list("query_id", "item_id", "person_id")
+    leases = {(item, holder) for where, item, holder in rows if where == query.id or holder != person.id}
     return Holds(Counter(item for item, _ in leases), {item for item, holder in leases if holder == person.id})
 
 

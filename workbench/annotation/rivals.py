@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from django.utils import timezone
 
+from labeling.sampling import Reason
 from workbench.annotation.claims import release
 from workbench.annotation.double_matches import doubt_double_matches
 from workbench.annotation.locks import locked
@@ -13,7 +14,6 @@ from workbench.annotation.models import Query, Task, Verdict, Vote
 from workbench.annotation.votes import Ballot, cast_votes
 from workbench.projects.models import Person
 
-RIVAL = "rival"  # the reason of a task whose item was chosen by another class
 UNDECIDED = ("", Verdict.UNSURE)
 
 # One person's tasks on one item, one for each class.
@@ -59,7 +59,7 @@ def sheets_of(classes: Sequence[Query], person: Person, items: Collection[int]) 
     found = Task.objects.filter(query__in=classes, item_id__in=items)
     stored = {(task.query_id, task.item_id): task for task in found if task.person_id == person.id}
 
-    new = {"person": person, "reason": RIVAL, "lease_ends": timezone.now()}
+    new = {"person": person, "reason": Reason.RIVAL, "lease_ends": timezone.now()}
     return {
         item: [stored.get((query.id, item)) or Task(query=query, item_id=item, **new) for query in classes]
         for item in items
@@ -83,7 +83,7 @@ def cast_marks(classes: Iterable[Query], person: Person, marks: Sequence[Mark]) 
     """The caller holds the lock."""
     new = {(task.query_id, task.item_id): task for task, *_ in marks if task.pk is None}
     blank = [
-        Task(query_id=query, item_id=item, person=person, reason=RIVAL, lease_ends=timezone.now())
+        Task(query_id=query, item_id=item, person=person, reason=Reason.RIVAL, lease_ends=timezone.now())
         for query, item in new
     ]
     for task, saved in zip(new.values(), Task.objects.bulk_create(blank), strict=True):

@@ -80,7 +80,8 @@ def derive(query: Query, tallies: Iterable[Tally], verdicts: Counter[tuple[int, 
         tally.cause, tally.missing = outcome.cause or "", outcome.missing
         if tally.ruling is None:
             tally.missing = max(tally.missing, tally.wanted - tally.yes - tally.no)
-            tally.cause = tally.cause or (tally.doubt if query.overlap is None else "")
+            if query.overlap is None or tally.doubt == Cause.CLASSES:
+                tally.cause = tally.cause or tally.doubt
         if verdicts[tally.item_id, Verdict.UNUSABLE] and tally.item_id not in restored:
             tally.missing = 0
 

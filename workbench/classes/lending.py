@@ -1,19 +1,20 @@
 """Lends a page of a class set: first what waits for another opinion, then each learner's choice in turn."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from django.db.models import QuerySet
 from django.utils import timezone
 
+from labeling.sampling import Reason
 from labeling.turns import LONGEST_STRIDE, PATIENCE, share_out
+from workbench.annotation.assessing import assess_when_due
 from workbench.annotation.choosing import UPCOMING
 from workbench.annotation.claims import Claim, Lent, claim, held_by, holds_in, lease_end
 from workbench.annotation.locks import locked
 from workbench.annotation.models import ClassSet, Query, Task
 from workbench.annotation.openness import is_open_to
 from workbench.annotation.queues import queue_of
-from workbench.annotation.rivals import RIVAL, sheets_of
+from workbench.annotation.rivals import sheets_of
 from workbench.annotation.tallies import current_dry_run
 from workbench.annotation.waiting import check_in, save_place, waiting_for
 from workbench.classes.decisions import own_tasks, seq_of
@@ -29,8 +30,6 @@ class Page:
     size: int
     tasks: list[Lent] = field(default_factory=list)
     upcoming: list[str] = field(default_factory=list)
-    # Someone else has these through another class. They are held until the page is full, or they would come again.
-    passed_over: list[int] = field(default_factory=list)
 
     @property
     def room(self) -> int:
@@ -43,10 +42,7 @@ class Page:
             return False
 
         with locked(query):
-            taken = _held_through_rivals(self.classes, query, self.person, [task.item for task in claimed.tasks])
-            free = [task for task in claimed.tasks if task.item not in taken]
-            self.tasks += _hold_in_every_class(self.classes, self.person, free)
-        self.passed_over += taken
+            self.tasks += _hold_in_every_class(self.classes, self.person, claimed.tasks)
         self.upcoming += claimed.upcoming[: 2 * count]
         return True
 
@@ -63,10 +59,10 @@ def claim_classes(*, class_set: ClassSet, person: Person, count: int) -> Claim:
     if page.room:
         _draw_in_turn(page, {query.id: query for query in lenders})
 
-    # One that was passed over may have come free since, and be on the page after all.
-    _end_leases(classes, person, set(page.passed_over) - {task.item for task in page.tasks})
     if page.tasks and classes[0].overlap is None and classes[0].voters.exclude(person=person).exists():
         _note_beliefs(page)
+        for query in classes:  # Those that lent nothing have had the votes too.
+            assess_when_due(query)
     return Claim(page.tasks, list(dict.fromkeys(page.upcoming))[:UPCOMING])
 
 
@@ -76,14 +72,19 @@ def held_in(*, class_set: ClassSet, person: Person) -> list[Lent]:
     if not tasks:
         return []
 
-    held = {task.item: task for task in tasks} | {task.item: task for task in tasks if task.reason != RIVAL}
+    held = {task.item: task for task in tasks} | {task.item: task for task in tasks if task.reason != Reason.RIVAL}
     with locked(classes[0]):
         return _hold_in_every_class(classes, person, list(held.values()))
 
 
 def release_classes(*, class_set: ClassSet, person: Person, tasks: Sequence[int]) -> None:
     classes = classes_of(class_set)
-    _end_leases(classes, person, [task.item_id for task in own_tasks(class_set, classes, person, tasks).values()])
+    items = [task.item_id for task in own_tasks(class_set, classes, person, tasks).values()]
+    if classes and items:
+        with locked(classes[0]):
+            sheets = sheets_of(classes, person, items).values()
+            own = Task.objects.filter(id__in=[task.id for sheet in sheets for task in sheet if task.pk])
+            own.filter(verdict="").update(lease_ends=timezone.now())
 
 
 def _draw_in_turn(page: Page, lenders: Mapping[int, Query]) -> None:
@@ -105,20 +106,14 @@ def _draw_in_turn(page: Page, lenders: Mapping[int, Query]) -> None:
 def _next_with_waiting(page: Page, unasked: Iterator[Query]) -> tuple[Query, int] | None:
     """The next class in which items wait for this person, and for how many of those the page has room."""
     with locked(page.classes[0]):
+        holds = holds_in(page.classes[0], page.person)
         for query in unasked:
-            holds, voter = holds_in(query, page.person), check_in(query, page.person)
+            voter = check_in(query, page.person)
             waiting = waiting_for(voter, page.room, held=holds.everyone, own=holds.own)
             save_place(voter)
             if waiting:
                 return query, len(waiting)
     return None
-
-
-def _held_through_rivals(classes: Sequence[Query], query: Query, person: Person, items: Collection[int]) -> set[int]:
-    """Items that others hold in the set and not in `query`, whose claim has therefore not counted them."""
-    leases = _leases(classes, items).exclude(person=person).values_list("query_id", "item_id", "person_id")
-    counted = {(item, holder) for where, item, holder in leases if where == query.id}
-    return {item for _, item, holder in leases if (item, holder) not in counted}
 
 
 def _hold_in_every_class(classes: Sequence[Query], person: Person, lent: Sequence[Lent]) -> list[Lent]:
@@ -153,14 +148,3 @@ def _note_beliefs(page: Page) -> None:
     with locked(page.classes[0]):
         tasks = [task for sheet in sheets.values() for task in sheet if task.belief is not None]
         Task.objects.bulk_create(tasks, update_conflicts=True, unique_fields=["id"], update_fields=["belief"])
-
-
-def _end_leases(classes: Sequence[Query], person: Person, items: Collection[int]) -> None:
-    if classes and items:
-        with locked(classes[0]):
-            own = [task.id for task in _leases(classes, items) if task.person_id == person.id]
-            Task.objects.filter(id__in=own).update(lease_ends=timezone.now())
-
-
-def _leases(classes: Sequence[Query], items: Collection[int]) -> QuerySet[Task]:
-    return Task.objects.filter(query__in=classes, item_id__in=items, verdict="", lease_ends__gt=timezone.now())

@@ -7,6 +7,7 @@ from itertools import starmap
 from typing import Any, NamedTuple
 
 from workbench.annotation.models import Query, Tally, Task
+from workbench.classes.members import classes_of
 from workbench.projects.models import Project
 from workbench.review.context import Context, context_of
 from workbench.review.disputes import Explained, explained, open_disputes, votes_on
@@ -109,7 +110,7 @@ def _cases(project: Project, ids: Sequence[int]) -> list[Case]:
     cases = []
     for about in explained(tallies):
         tally = about.tally
-        queries = sorted([tally.query, *tally.query.rivals], key=lambda query: query.id)
+        queries = classes_of(tally.query.class_set) if tally.query.class_set else [tally.query]
         flags = list(open_flags(project).filter(tally__query__in=queries, tally__item=tally.item_id).order_by("id"))
         examples = list(examples_of(tally.query))
         known = precedents[tally.id], contexts[tally.item_id]

@@ -133,3 +133,35 @@ def test_setting_votes_aside_and_undoing_it(project, query, annotator, teammate,
     run_jobs()
     assert admin.labels(query) == {**before, late[0]["name"]: (False, "annotator")}
     assert project.items.filter(unusable=True).count() == 1
+
+
+def records(expert):
+    finish_refreshes()
+    return {row["name"]: row for row in expert.read("projects/survey/annotators/")["results"]}
+
+
+def test_rulings_settle_the_disputes_of_two_who_always_differ_and_have_gone_home(query, annotator, teammate, expert):
+    work(annotator, query, wrong=1, count=48)
+    for _ in range(4):
+        work(teammate, query)
+    listed = disputes(expert)
+    assert "good" not in {row["standing"] for row in records(expert).values()}
+
+    for name in sorted(listed, key=lambda name: name[2:])[:20]:
+        expert.call(f"disputes/{listed[name]}/resolve/", verdict="yes" if is_match(name) else "no")
+    disputes(expert)
+    assert records(expert)["annotator"]["standing"] == "distrusted"
+    assert not disputes(expert) and all(match == is_match(name) for name, (match, _) in expert.labels(query).items())
+
+
+@pytest.mark.storage
+def test_a_vote_changed_after_a_ruling_does_not_polish_a_record(query, annotator, teammate, expert):
+    tasks = work(annotator, query, wrong=1, count=20)
+    work(teammate, query, count=20)
+    for name, dispute in disputes(expert).items():
+        expert.call(f"disputes/{dispute}/resolve/", verdict="yes" if is_match(name) else "no")
+
+    annotator.vote(query, tasks, "withdrawn", seq=1)
+    annotator.vote(query, tasks, lambda name: "yes" if is_match(name) else "no", seq=2)
+    annotator.claim(query, 1)
+    assert records(expert)["annotator"]["standing"] == "distrusted"

@@ -127,11 +127,11 @@ def test_a_correction_closes_a_dispute_and_never_unseats_a_ruling(query, annotat
     annotator.vote(query, first, "yes")
     teammate.vote(query, teammate.claim(query, 1), "no")
 
+    [listed] = disputes(expert)
     annotator.vote(query, first, "no", seq=1)
     assert not disputes(expert)
-    assert expert.try_post(f"disputes/{Tally.objects.get().id}/resolve/", verdict="yes").status_code == 409
 
-    expert.call(f"queries/{query}/rulings/", item=first[0]["item"], verdict="yes")
+    expert.call(f"disputes/{listed['id']}/resolve/", verdict="yes")
     annotator.vote(query, first, "unsure", seq=2)
     assert list(expert.labels(query).values()) == [(True, "expert")]
 

@@ -12,6 +12,7 @@ from django.db.models import F
 from labeling.panels import Advice, Judgement, Panel, panel_of
 from labeling.reliability import Votes, assess, compared
 from workbench.annotation.double_matches import doubt_double_matches
+from workbench.annotation.hindsight import votes_without_hindsight
 from workbench.annotation.judging import Counted, counted_votes, judgement_of, panel_for
 from workbench.annotation.locks import locked
 from workbench.annotation.models import Assessment, Query, Tally, Verdict, Voter
@@ -37,9 +38,21 @@ _under_way_lock = threading.Lock()
 def assess_when_due(query: Query) -> None:
     revision, items = Assessment.objects.filter(query=query).values_list("revision", "items").first() or (0, 0)
     enough = int(np.clip(items * DUE_SHARE, SOONEST, AT_THE_LATEST))
-    if not query.tallies.filter(revision__gt=revision)[enough - 1 :].exists():
-        return
+    if query.tallies.filter(revision__gt=revision)[enough - 1 :].exists():
+        _assess_soon(query)
 
+
+def assess_for_expert(query: Query) -> None:
+    """A few rulings can tell two people apart, and so settle the rest of their disputes after both have gone home."""
+    revision = Assessment.objects.filter(query=query).values_list("revision", flat=True).first()
+    if revision is not None and query.revision > revision:
+        if query.tallies.filter(revision__gt=revision, ruling__isnull=False)[SOONEST - 1 :].exists():
+            _assess_soon(query)
+        else:
+            assess_when_due(query)
+
+
+def _assess_soon(query: Query) -> None:
     with _under_way_lock:
         if query.id not in _under_way:
             _under_way.add(query.id)
@@ -53,7 +66,8 @@ def assess_query(query: Query) -> None:
     for tally in tallies:
         tally.belief = beliefs.get(tally.item_id, tally.belief)
 
-    votes = counted_votes(query, [tally.item_id for tally in tallies])
+    votes = counted_votes(query, [tally.item_id for tally in tallies if tally.ruling is None])
+    votes |= votes_without_hindsight(query, [tally.item_id for tally in tallies if tally.ruling is not None])
     panel, records = _assessed(query, tallies, votes)
     if not records:
         return
@@ -119,10 +133,11 @@ def _assessed(
     assessment = assess(Votes(rows[:, 0], numbers, rows[:, 2] > 0, rulings, beliefs), _elsewhere(query, people))
 
     stored = summed_records(query.voters.all(), people)
+    # By their votes, and not by the new record: that is empty where the votes cannot tell who is right.
     records = {
         person: record
-        for person, record, old in zip(people, assessment.records, stored, strict=True)
-        if record.sum() >= min(RECORD_WORTH_KEEPING, old.sum() / 2)
+        for person, record, old, cast in zip(people, assessment.records, stored, np.bincount(numbers), strict=True)
+        if cast >= min(RECORD_WORTH_KEEPING, old.sum() / 2)
     }
     panel = panel_of(people, assessment)
     voices = {**panel_for(query).voices, **{person: panel.voices[person] for person in records}}

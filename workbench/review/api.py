@@ -1,5 +1,4 @@
 from django.shortcuts import get_object_or_404
-from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -8,7 +7,6 @@ from rest_framework.views import APIView
 from workbench.annotation.models import Tally
 from workbench.annotation.queries import query_for
 from workbench.catalog.models import Item
-from workbench.errors import Refusal
 from workbench.inputs import validated
 from workbench.paging import ListView, paged_reply
 from workbench.projects.access import person_of, project_for, require
@@ -73,11 +71,6 @@ class Resolve(APIView):
         """Settles a dispute, or changes how it was settled. For experts."""
         tally = _tally_for(request, dispute)
         given = validated(VerdictInput, request.data)
-        # In a class set, a ruling in another class may have ended the dispute since it was listed.
-        rulings = Ruling.objects.filter(tally__item=tally.item_id, tally__query__in=[tally.query, *tally.query.rivals])
-        if not (tally.disputed or rulings.exists() or tally.flags.exists()):
-            raise Refusal(_("%(name)s is not in dispute.") % {"name": tally.item.name}, status=409)
-
         ruled = rule(query=tally.query, item=tally.item_id, expert=person_of(request), **given)
         return Response(RulingOutput(ruled).data)
 
@@ -181,7 +174,7 @@ class Restore(APIView):
 
 
 def _tally_for(request: Request, dispute: int) -> Tally:
-    """Not only an open dispute: a reply may be lost and the ruling sent again."""
+    """Not only an open dispute: a vote, a ruling or a new weighing may have closed it since it was listed."""
     tally = get_object_or_404(Tally.objects.select_related("query"), id=dispute)
     require(request, tally.query.project_id, Role.EXPERT)
     return tally

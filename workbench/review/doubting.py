@@ -9,6 +9,7 @@ from itertools import zip_longest
 
 from labeling.consensus import Cause
 from labeling.doubts import Standing, Suspicion, Twins, doubts, trusts_learner
+from workbench.annotation.assessing import assess_for_expert
 from workbench.annotation.judging import at_work, counted_votes, panel_for
 from workbench.annotation.locks import locked
 from workbench.annotation.models import Query, Tally
@@ -28,6 +29,7 @@ def bring_up_to_date(project: Project) -> None:
     queries = list(project.queries.filter(replaced_by=None).select_related("project__vector_set").order_by("id"))
     for query in queries:
         dispute_abandoned_ties(query)
+        assess_for_expert(query)
 
     # The queries take turns, so that a large one does not keep the others waiting.
     blocks = ([(query, block) for block in changed_blocks(query)] for query in queries)

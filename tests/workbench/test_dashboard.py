@@ -14,12 +14,17 @@ from workbench.annotation.models import ClassSet, Query, Vote
 from workbench.annotation.records import Standing
 from workbench.annotation.votes import Ballot, cast_votes
 from workbench.dashboard.spreadsheets import as_csv
+from workbench.projects.models import Member
 
 HOSTILE = '=HYPERLINK("x"), 油罐 🛢\n<img src=x onerror=alert(1)>'
 
 
 def board(expert):
     return expert.read("projects/survey/dashboard/")
+
+
+def verdict(page, heading):
+    return page.partition(heading)[2].partition("</dd>")[0]
 
 
 def sheet(expert, name):
@@ -93,25 +98,34 @@ def test_the_page_names_whom_to_retrain_and_only_an_admin_may_set_them_aside(arc
     assert sheet(expert, "people")[2]["Standing"] == Standing(people["careless"]["standing"]).label
 
     page = admin.get("/projects/survey/dashboard/").text
-    named = page.partition("Whom to retrain")[2].partition("</section>")[0]
+    named = verdict(page, "Whom to retrain")
     assert ("careless" in named, "bob" in named) == (True, False)
     assert "is_set_aside" in page
     assert "is_set_aside" not in expert.get("/projects/survey/dashboard/").text
     assert expert.get("/api/v1/projects/survey/dashboard/other.csv").status_code == 404
 
+    Member.objects.filter(person=person.person).delete()
+    page = admin.get("/projects/survey/dashboard/").text
+    assert ("careless" in verdict(page, "Whom to retrain"), page.count("(has left)")) == (False, 1)
 
-def test_the_page_names_a_query_that_its_audit_lets_stop(archive, expert, annotator):
+
+def test_the_page_names_a_query_that_its_audit_lets_stop(project, archive, expert, annotator):
     query = expert.new_query(overlap=1)
     annotator.vote(query, annotator.claim(query, 60), truth)
     expert.call(f"queries/{query}/audits/")
     run_jobs()
+    assert "Audit: 0 of" in expert.get("/projects/survey/dashboard/").text
     answer_audit(expert, query)
 
     row = board(expert)["queries"][0]
     assert (row["is_audited"], row["step"], row["recall"]["value"]) == (True, "stop", 1)
     page = " ".join(expert.get("/projects/survey/dashboard/").text.split())
-    assert ">tanks</a>" in page.partition("Can stop")[2].partition("</dd>")[0]
+    assert ">tanks</a>" in verdict(page, "Can stop")
     assert "Matches that are right: <b>100%</b>" in page
+
+    expert.new_query("ponds", overlap=1)
+    Query.objects.update(class_set=ClassSet.objects.create(project=project, name="round things"))
+    assert "tanks" not in verdict(expert.get("/projects/survey/dashboard/").text, "Can stop")
 
 
 @given(st.lists(st.text('=+-@＝ \t\r\n;,"a油'), min_size=1, max_size=3), st.sampled_from(",;"))

@@ -4,16 +4,17 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import date
 
-from django.db.models import Count
+from django.db.models import Count, Q
 
 from labeling.stopping import Step
 from workbench.annotation.models import Query
 from workbench.annotation.records import Record, Standing, expected_errors, records_of
-from workbench.audits.lookup import Outlook, outlook_of
+from workbench.audits.lookup import Outlook, audits_of, outlook_of
+from workbench.audits.readings import Reading, reading_of
 from workbench.dashboard.decisions import decisions_in
 from workbench.dashboard.keeping import until_changed
 from workbench.dashboard.tallying import Totals, totals_of
-from workbench.projects.models import Project
+from workbench.projects.models import Person, Project
 from workbench.review.disputes import open_disputes
 from workbench.teaching.lookup import model_labels
 
@@ -29,6 +30,7 @@ class QueryRow:
     model_labels: int
     expected_errors: float | None
     disputes: int
+    audit: Reading | None  # of the one under way
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,7 @@ class Board:
     queries: list[QueryRow]
     people: list[PersonRow]
     disputes: list[Disputes]
+    members: set[int]  # by person id
 
     @property
     def days(self) -> list[Day]:
@@ -73,11 +76,14 @@ class Board:
 
     @property
     def to_retrain(self) -> list[Record]:
-        return [row.record for row in self.people if row.record.standing in (Standing.RETRAIN, Standing.DISTRUSTED)]
+        present = (row.record for row in self.people if row.record.person.id in self.members)
+        return [record for record in present if record.standing in (Standing.RETRAIN, Standing.DISTRUSTED)]
 
     @property
     def to_stop(self) -> list[Query]:
-        return self._advised(STOPPING)
+        """A class set is closed as one, so a class waits for the rest of its set."""
+        unfinished = {row.query.class_set_id for row in self.queries if row.outlook.step not in STOPPING} - {None}
+        return [query for query in self._advised(STOPPING) if query.class_set_id not in unfinished]
 
     @property
     def to_audit(self) -> list[Query]:
@@ -98,13 +104,18 @@ def board_of(project: Project) -> Board:
         queries=[_row(query, sum(one.count for one in disputes if one.query == query)) for query in queries],
         people=[PersonRow(record, days[record.person.id]) for record in records_of(project)],
         disputes=disputes,
+        members=set(
+            Person.objects.filter(Q(memberships__project=project) | Q(is_owner=True)).values_list("id", flat=True)
+        ),
     )
 
 
 def _row(query: Query, disputes: int) -> QueryRow:
     by_model = model_labels(query).count() if query.goal == Query.Goal.TEACH else 0
     errors = until_changed("errors", [query], lambda: expected_errors(query))
-    return QueryRow(query, totals_of(query), outlook_of(query), by_model, errors, disputes)
+    outlook = outlook_of(query)
+    audit = audits_of(query)[0] if outlook.step == Step.FINISH_AUDIT else None
+    return QueryRow(query, totals_of(query), outlook, by_model, errors, disputes, audit and reading_of(audit))
 
 
 def _disputes(project: Project, queries: list[Query]) -> list[Disputes]:

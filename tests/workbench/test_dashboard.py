@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 from tests.workbench.conftest import finish_refreshes, run_jobs
 from tests.workbench.test_audits import answer_audit, truth
+from tests.workbench.test_classes import Classes
 from workbench.annotation.assessing import assess_query
 from workbench.annotation.models import ClassSet, Query, Vote
 from workbench.annotation.records import Standing
-from workbench.annotation.votes import Ballot, cast_votes
 from workbench.dashboard.spreadsheets import as_csv
 from workbench.projects.models import Member
 
@@ -65,20 +65,20 @@ def test_a_querys_figures_follow_its_votes_and_rulings(archive, annotator, teamm
     assert ([row["text"] for row in after["queries"]], after["disputes"], after["days"]) == (["anew"], [], [])
 
 
-def test_a_decision_counts_once_however_many_votes_it_is(project, archive, annotator, expert):
-    mild, severe, other = (expert.new_query(text, overlap=1) for text in ("mild", "severe", "other"))
-    annotator.vote(other, annotator.claim(other, 2), "no")
+def test_a_decision_counts_once_however_many_votes_it_is(archive, annotator, expert):
+    mild, severe = (expert.new_query(text, overlap=1) for text in ("mild", "severe"))
+    annotator.vote(mild, annotator.claim(mild, 2), "yes")
     Vote.objects.update(created=F("created") - timedelta(days=3))
 
-    lent = {query: annotator.claim(query, 60) for query in (mild, severe)}
-    for query, tasks in lent.items():
-        chosen = sorted(tasks, key=lambda task: task["item"])[:4]
-        ballots = [Ballot(task["id"], verdict, seq) for task in chosen for seq, verdict in enumerate(["unsure", "no"])]
-        cast_votes(query=Query.objects.get(id=query), person=annotator.person, ballots=ballots)
-    assert [day["decisions"] for day in board(expert)["days"]] == [2, 8]
+    classes = Classes(expert, queries=[mild, severe])
+    assert [day["decisions"] for day in board(expert)["days"]] == [2]
 
-    Query.objects.filter(id__in=lent).update(class_set=ClassSet.objects.create(project=project, name="blight"))
+    tasks = classes.claim(annotator, 4)
+    classes.decide(annotator, tasks, "unsure")
+    classes.decide(annotator, tasks, "2", seq=1)
     assert [cells["Decisions"] for cells in sheet(expert, "days")] == ["2", "4"]
+
+    assert expert.delete(f"/api/v1/{classes.route}").status_code == 204
     assert [(row["decisions"], row["decisions_a_day"]) for row in board(expert)["people"]] == [(6, 3)]
 
 

@@ -4,8 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import date
 
-from django.db.models import Count, DateField, Func
+from django.db.models import Count, DateField, Func, Q
 
+from labeling.sampling import Reason
 from workbench.annotation.models import Query, Verdict, Vote
 from workbench.dashboard.keeping import until_changed
 
@@ -24,7 +25,10 @@ def decisions_in(queries: Sequence[Query]) -> dict[int, Counter[date]]:
 
 
 def _count(classes: Sequence[Query]) -> list[tuple[int, date, int]]:
-    votes = Vote.objects.filter(task__query__in=classes).exclude(verdict=Verdict.WITHDRAWN)
+    # A rival's vote follows from another. It would count anew when a set is made or dissolved.
+    votes = Vote.objects.filter(task__query__in=classes).exclude(
+        Q(verdict=Verdict.WITHDRAWN) | Q(task__reason=Reason.RIVAL)
+    )
     # Both databases have DATE, in UTC. TruncDate would call Python for each of SQLite's rows.
     days = votes.annotate(day=Func("created", function="DATE", output_field=DateField()))
     rows = days.values_list("task__person", "day").annotate(count=Count("task__item", distinct=True))

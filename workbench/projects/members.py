@@ -29,7 +29,9 @@ def site_owner() -> Person:
 def add_member(*, project: Project, name: str, role: str) -> Member:
     name = Person.normalize_username(name)
     if not NAME.fullmatch(name):
-        raise Refusal(_("A person's name has up to 80 letters, digits, spaces and . @ + ' - _"))
+        raise Refusal(
+            _("A person's name starts with a letter or digit, and has up to 80 of those, spaces and . @ + ' - _")
+        )
 
     site_owner()  # The name is kept for the owner, also before the first start.
     defaults = {"name": name, "password": make_password(None), "first_project": project}

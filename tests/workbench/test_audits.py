@@ -1,13 +1,15 @@
 import numpy as np
 import pytest
 
+from labeling.panels import Panel, Voice
 from labeling.sampling import Reason
 from tests.samples import write_images
 from tests.workbench.conftest import ingest, run_jobs
-from workbench.annotation.models import Query, Tally
-from workbench.annotation.tallies import ask_for_votes
+from workbench.annotation.models import Assessment, Query, Tally
+from workbench.annotation.setting_aside import set_aside
+from workbench.annotation.tallies import ask_for_votes, current_dry_run
 from workbench.audits.lookup import outlook_of
-from workbench.audits.models import Draw
+from workbench.audits.models import Draw, Forecast
 from workbench.catalog.models import Item
 
 
@@ -140,6 +142,39 @@ def test_later_labels_and_imagery_are_allowed_for(query, expert, project, tmp_pa
     assert "Images added since the audit: 1" in panel(expert, query)
 
 
+def test_an_audit_whose_answers_are_set_aside_goes_on(query, admin, annotator, teammate):
+    audit = admin.call(f"queries/{query}/audits/", size=20)["id"]
+    answer_audit(annotator, query, "no")
+    assert admin.read(f"audits/{audit}/")["state"] == "done"
+    assert current_dry_run(Query.objects.get(), at_most=96) == 0
+
+    set_aside(project=Query.objects.get().project, person=annotator.person, is_set_aside=True)
+    outlook = admin.read(f"queries/{query}/outlook/")
+    assert (outlook["step"], outlook["is_audited"]) == ("finish_audit", False)
+    assert len(answer_audit(teammate, query, "no")) == 20
+    assert admin.read(f"queries/{query}/outlook/")["matches_left"]["value"] == 0
+
+
+def test_someone_who_guesses_checks_nothing_and_a_recheck_ends_the_audit(query, expert, annotator, teammate):
+    guessing = Panel({annotator.person.id: Voice(0, 0, False)})
+    Assessment.objects.create(query_id=query, revision=10**6, items=0, panel=guessing.as_json())
+    audit = expert.call(f"queries/{query}/audits/", size=20)["id"]
+    answer_audit(annotator, query, "no")
+    assert expert.read(f"audits/{audit}/")["settled"] == 0
+    assert len(answer_audit(teammate, query, "no", count=5)) == 5
+
+    expert.call(f"queries/{query}/meaning/", text="silos", labels="recheck")
+    assert expert.read(f"audits/{audit}/")["state"] == "cancelled"
+
+
+def test_someone_alone_can_rule_on_what_they_were_unsure_of(query, expert):
+    labelled(expert, query, {"1-1.png": "unsure"})
+    expert.call(f"queries/{query}/audits/", size=60)
+    answer_audit(expert, query, "no")
+    assert "For a closer look: 1" in panel(expert, query)
+    assert "You can stop" in panel(expert, query, item=Item.objects.get(name="1-1.png").id, verdict="no")
+
+
 def test_a_job_draws_from_a_large_archive_and_the_models_labels_are_audited(archive, expert, settings):
     settings.POOL_SIZE = 14
     query = expert.new_query(goal="teach", overlap=1)
@@ -154,6 +189,9 @@ def test_a_job_draws_from_a_large_archive_and_the_models_labels_are_audited(arch
     right, wrong = (sum(stratum[name] for stratum in proposed) for name in ("right", "wrong"))
     assert right and result["precision"] == exactly((6 + right) / (6 + right + wrong))
 
+    expert.post(f"/queries/{query}/goal/", {"goal": "find"})
+    assert not result["is_outdated"] and expert.read(f"audits/{audit['id']}/")["result"]["is_outdated"]
+
 
 def test_the_outlook_never_waits_for_the_learner(query, expert):
     labelled(expert, query, {"0-0.png": "yes", "0-5.png": "yes", "1-1.png": "no"})
@@ -163,6 +201,12 @@ def test_the_outlook_never_waits_for_the_learner(query, expert):
     outlook = outlook_of(Query.objects.get())
     assert outlook.matches_left.low <= 10 <= outlook.matches_left.high
     assert (outlook.recall, outlook.precision, outlook.is_audited) == (None, None, False)
+
+
+def test_a_model_that_has_labelled_nothing_has_found_nothing(archive, expert):
+    query = expert.new_query(goal="teach", overlap=1)
+    labelled(expert, query, {"0-0.png": "yes", "0-5.png": "yes"})
+    assert expert.read(f"queries/{query}/outlook/")["step"] == "go_on" and Forecast.objects.get().known == 2
 
 
 def test_bad_input_is_refused(query, expert):

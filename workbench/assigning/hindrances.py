@@ -8,9 +8,9 @@ from django.utils.translation import gettext_lazy as _
 
 from workbench.annotation.models import Query
 from workbench.annotation.openness import is_for
-from workbench.assigning.filters import items_kept, lost_name
 from workbench.assigning.pieces import Piece
 from workbench.projects.models import Person
+from workbench.teaching.filters import items_kept, lost_name
 
 
 class Cause(models.TextChoices):

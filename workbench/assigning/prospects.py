@@ -12,10 +12,10 @@ from labeling.teaching import has_settled
 from workbench.annotation.models import Query
 from workbench.annotation.tallies import current_dry_run
 from workbench.annotation.waiting import check_in, waiting_for
-from workbench.assigning.filters import items_kept
 from workbench.assigning.pieces import Piece
 from workbench.catalog.models import OFFERED
 from workbench.projects.models import Person
+from workbench.teaching.filters import items_kept
 from workbench.teaching.models import Round
 
 PAGE = 12

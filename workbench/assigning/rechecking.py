@@ -1,5 +1,7 @@
 """Puts a new query in an old one's place, and has the old one's items judged first."""
 
+from contextlib import suppress
+
 import numpy as np
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext_noop
@@ -9,9 +11,11 @@ from workbench.annotation.locks import locked
 from workbench.annotation.models import Query, Tally
 from workbench.annotation.tallies import ask_for_votes
 from workbench.assigning.controls import put_in_order
-from workbench.assigning.filters import items_kept
 from workbench.assigning.models import Retirement
 from workbench.assigning.pieces import Piece, pieces_of
+from workbench.audits.models import UNDER_WAY
+from workbench.audits.running import cancel_audit
+from workbench.errors import Refusal
 from workbench.jobs.models import Job
 from workbench.jobs.progress import Progress
 from workbench.jobs.queueing import queue_job
@@ -19,6 +23,7 @@ from workbench.projects.changes import log_change
 from workbench.projects.models import Person
 from workbench.proposals.models import Link, Proposal
 from workbench.search.models import Key
+from workbench.teaching.filters import items_kept
 
 RECHECK = "recheck"
 BATCH = 1000  # items under one lock, for which votes wait
@@ -55,8 +60,11 @@ def replace_query(old: Query, piece: Piece, *, author: Person, text: str, key: K
 
 
 def start_recheck(query: Query) -> None:
-    """The first items are there at once, so that nobody waits for the job."""
+    """The first items are there at once, so that nobody waits for the job. The old query's audit ends."""
     _ask(query, _still_to_ask(query)[:BATCH])
+    for audit in query.replaces.audits.filter(state__in=UNDER_WAY):
+        with suppress(Refusal):  # It has just finished.
+            cancel_audit(audit)
 
 
 def recheck_step(job: Job, progress: Progress) -> bool:

@@ -4,10 +4,10 @@ from django.utils.translation import gettext_noop
 
 from workbench.annotation.models import Query
 from workbench.assigning.controls import changing, last_item
-from workbench.assigning.filters import items_kept
 from workbench.assigning.pieces import Piece
 from workbench.catalog.models import OFFERED
 from workbench.projects.changes import log_change
+from workbench.teaching.filters import items_kept
 
 
 def new_images(piece: Piece) -> int:

@@ -1,12 +1,13 @@
 """What people have said of an audit's items. Like a label, it follows from the votes and rulings as they stand."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from labeling.confirming import Check, check, lead_needed
 from labeling.estimates import Sample
 from labeling.strata import Group
+from workbench.annotation.judging import counted_votes, panel_for
 from workbench.annotation.models import Verdict
 from workbench.audits.models import Audit, Draw
 
@@ -34,19 +35,14 @@ class Answer:
 
 
 def answers_of(audit: Audit) -> list[Answer]:
-    """In the order of the draw."""
-    draws = audit.draws.filter(counts=True)
-    items = draws.values("item_id")
+    """In the order of the draw. Someone who guesses is not heard: their no would pass for a check."""
+    draws = list(audit.draws.filter(counts=True).select_related("item").order_by("id"))
+    items, drawn = [draw.item_id for draw in draws], Counter(draw.stratum for draw in draws)
     rulings = dict(audit.query.tallies.filter(item_id__in=items).values_list("item_id", "ruling"))
 
-    votes: defaultdict[int, dict[int, str]] = defaultdict(dict)
-    tasks = audit.query.tasks.filter(item_id__in=items, set_aside=False).exclude(verdict="")
-    for item, person, verdict in tasks.values_list("item_id", "person_id", "verdict"):
-        votes[item][person] = verdict
-
-    rows = list(draws.select_related("item").order_by("id"))
-    drawn = Counter(draw.stratum for draw in rows)
-    return [_answer(audit, one, drawn[one.stratum], votes[one.item_id], rulings.get(one.item_id)) for one in rows]
+    counted, panel = counted_votes(audit.query, items), panel_for(audit.query)
+    votes = {item: {one.person: one.verdict for one in counted[item] if panel.is_trusted(one.person)} for item in items}
+    return [_answer(audit, one, drawn[one.stratum], votes[one.item_id], rulings.get(one.item_id)) for one in draws]
 
 
 def samples_of(audit: Audit, answers: Sequence[Answer]) -> list[Sample]:

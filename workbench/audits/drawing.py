@@ -69,7 +69,9 @@ def _check_may_start(query: Query) -> None:
 def _is_alone(query: Query, author: Person) -> bool:
     members = Member.objects.filter(project_id=query.project_id).values_list("person_id", flat=True)
     workers = set(query.assignees.values_list("id", flat=True)) or set(members)
-    return workers <= {author.id} and not query.tasks.exclude(person=author).exclude(verdict="").exists()
+    unheard = set(query.project.set_aside.values_list("person_id", flat=True))
+    others_votes = query.tasks.filter(set_aside=False).exclude(person=author).exclude(verdict="")
+    return workers - unheard <= {author.id} and not others_votes.exists()
 
 
 def _strata_of(audit: Audit, progress: Progress) -> list[Stratum]:

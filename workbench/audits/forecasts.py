@@ -7,8 +7,9 @@ from django.conf import settings
 from django.utils.translation import gettext_noop
 
 from labeling.stopping import roughly_left
-from labeling.teaching import margins
+from labeling.teaching import can_label, margins
 from workbench.annotation.models import Label, Query
+from workbench.annotation.pools import sought_stamp
 from workbench.audits.models import Forecast
 from workbench.jobs.models import ACTIVE, Job
 from workbench.jobs.progress import Progress
@@ -20,7 +21,7 @@ FORECAST = "forecast"
 
 
 def stamp_of(query: Query) -> str:
-    return f"{query.revision} {query.project.vector_set.revision} {query.goal}"
+    return f"{query.revision} {query.project.vector_set.revision} {query.goal} {sought_stamp(query)}"
 
 
 def is_quick(query: Query) -> bool:
@@ -44,8 +45,9 @@ def fresh_forecast(query: Query) -> Forecast:
 
     known, left = Label.objects.filter(query=query, match=True).count(), None
     if known:
-        open_margins, parts = _open_margins(query)
-        if query.goal == Query.Goal.TEACH:
+        judge = Judge(query.id)
+        open_margins, parts = _open_margins(judge)
+        if query.goal == Query.Goal.TEACH and can_label(judge.answers.values()):
             known += parts * int(np.sum(open_margins > 0))
             open_margins = open_margins[open_margins <= 0]
         left = asdict(roughly_left(open_margins, known=known, each_stands_for=parts))
@@ -57,10 +59,9 @@ def forecasting_step(job: Job, progress: Progress) -> bool:
     return True
 
 
-def _open_margins(query: Query) -> tuple[np.ndarray, int]:
+def _open_margins(judge: Judge) -> tuple[np.ndarray, int]:
     """Those of the unlabelled items in one fair part of the archive, and how many such parts there are."""
-    judge = Judge(query.id)
     parts = judge.count_parts()
     part = judge.part(0, parts)
-    labelled = list(Label.objects.filter(query=query).values_list("item_id", flat=True))
+    labelled = list(Label.objects.filter(query=judge.query).values_list("item_id", flat=True))
     return margins(part.learner)[part.is_own & ~np.isin(part.items, labelled)], parts

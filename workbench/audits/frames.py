@@ -7,6 +7,8 @@ import numpy as np
 
 from labeling.strata import Group, Stratum
 from workbench.audits.models import Audit, Frame
+from workbench.catalog.models import OFFERED
+from workbench.teaching.filters import items_kept
 
 
 def grouped(
@@ -35,9 +37,23 @@ def packed(strata: Sequence[Stratum]) -> bytes:
 
 def groups_at_draw(audit: Audit, items: Sequence[int]) -> dict[int, Group]:
     """Of those items that were in the frame."""
-    with np.load(io.BytesIO(Frame.objects.get(audit=audit).packed)) as arrays:
-        framed, numbers = np.cumsum(arrays["steps"]), arrays["strata"]
-
+    framed, numbers = _unpacked(audit)
     is_asked = np.isin(framed, items)
     groups = [Group(group) for group, _ in audit.strata]
     return {int(item): groups[number] for item, number in zip(framed[is_asked], numbers[is_asked], strict=True)}
+
+
+def count_unframed(audit: Audit) -> int:
+    """The items that the query covers now and did not at the draw: new imagery, or what a filter used to shut out."""
+    if audit.query.filters:
+        return len(np.setdiff1d(items_kept(audit.query), _unpacked(audit)[0], assume_unique=True))
+
+    offered = audit.query.project.items.filter(**OFFERED)
+    older = offered.filter(id__lte=audit.last_item).count() - sum(size for _group, size in audit.strata)
+    return offered.filter(id__gt=audit.last_item).count() + max(older, 0)
+
+
+def _unpacked(audit: Audit) -> tuple[np.ndarray, np.ndarray]:
+    """The items in rising order, and the number of each one's stratum."""
+    with np.load(io.BytesIO(Frame.objects.get(audit=audit).packed)) as arrays:
+        return np.cumsum(arrays["steps"]), arrays["strata"]

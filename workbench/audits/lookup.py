@@ -54,7 +54,7 @@ def fresh_outlook_of(query: Query) -> Outlook:
 def audits_of(query: Query) -> tuple[Audit | None, Audit | None]:
     """The one that is under way, and the latest that is done."""
     latest = list(query.audits.exclude(state=State.CANCELLED).order_by("-id")[:2])
-    if latest and latest[0].state == State.RUNNING:
+    if latest:
         reading_of(latest[0])
 
     under_way = next((audit for audit in latest if audit.state in UNDER_WAY), None)

@@ -5,12 +5,12 @@ from functools import cached_property
 
 from labeling.estimates import Figures, Sample, figures, views_to_find
 from labeling.strata import Group
+from workbench.annotation.models import Query
 from workbench.audits.answers import answers_of, samples_of
 from workbench.audits.forecasts import stamp_of
-from workbench.audits.frames import groups_at_draw
-from workbench.audits.models import Audit, State
+from workbench.audits.frames import count_unframed, groups_at_draw
+from workbench.audits.models import Audit
 from workbench.audits.running import advance
-from workbench.catalog.models import OFFERED
 
 # An audit is outdated when labels outside its sample have changed: this share of those that people had made, or more.
 OUTDATED_SHARE, OUTDATED_COUNT = 0.25, 24
@@ -28,6 +28,7 @@ class Reading:
     seen: int = 0  # of the rest, and outside the sample
     changed: int = 0  # labels outside the sample
     new_images: int = 0
+    is_taught: bool = True  # if not, the model's labels are gone
 
     @cached_property
     def figures(self) -> Figures:
@@ -50,20 +51,24 @@ class Reading:
         return sum(sample.size - sample.answers for sample in self.samples if sample.group == Group.REST) - self.seen
 
     @property
+    def counts_the_model(self) -> bool:
+        return any(sample.group == Group.PROPOSED for sample in self.samples)
+
+    @property
     def is_outdated(self) -> bool:
         labelled = sum(sample.size for sample in self.samples if sample.group.is_by_people)
         is_outrun = self.found > figures(self.samples).matches_left.high
-        return is_outrun or self.new_images > 0 or self.changed >= max(OUTDATED_COUNT, OUTDATED_SHARE * labelled)
+        has_changed = self.changed >= max(OUTDATED_COUNT, OUTDATED_SHARE * labelled)
+        return is_outrun or has_changed or self.new_images > 0 or (self.counts_the_model and not self.is_taught)
 
 
 def reading_of(audit: Audit) -> Reading:
-    """It also moves a running audit on, and so may change `audit.state`."""
+    """It also moves the audit on, and so may change `audit.state`."""
     if not audit.strata:
         return Reading([])
 
     if audit.stamp != stamp_of(audit.query):
-        if audit.state == State.RUNNING:
-            advance(audit)
+        advance(audit)
         audit.stamp, audit.reading = stamp_of(audit.query), asdict(_read(audit))
         Audit.objects.filter(id=audit.id, state=audit.state).update(stamp=audit.stamp, reading=audit.reading)
 
@@ -86,5 +91,6 @@ def _read(audit: Audit) -> Reading:
         found=sum(bool(now[item]) and not group.is_match for item, group in changed.items()),
         seen=sum(changed[item] == Group.REST for item in outside),
         changed=len(outside),
-        new_images=audit.query.project.items.filter(id__gt=audit.last_item, **OFFERED).count(),
+        new_images=count_unframed(audit),
+        is_taught=audit.query.goal == Query.Goal.TEACH,
     )

@@ -25,8 +25,14 @@ GONE_AFTER = timedelta(days=1)
 
 def advance(audit: Audit) -> None:
     """Asks one more person wherever an answer is to be confirmed, or ends the audit if none is."""
+    if audit.state != State.RUNNING and not _has_lost_answers(audit):
+        return
+
     with locked(audit.query):
         audit.refresh_from_db(fields=["state"])
+        if _has_lost_answers(audit):
+            audit.state = State.RUNNING
+            audit.save(update_fields=["state"])
         if audit.state != State.RUNNING:
             return
 
@@ -91,10 +97,19 @@ def worth_a_ruling(audit: Audit, answers: Sequence[Answer], expert: Person) -> l
     crew = set(at_work.values_list("person_id", flat=True))
 
     def is_stranded(draw: Draw) -> bool:
-        return bool(draw.voters) and crew <= set(draw.voters) and draw.voters != [expert.id]
+        is_own_label = draw.voters == [expert.id] and Group(audit.strata[draw.stratum][0]).is_by_people
+        return bool(draw.voters) and crew <= set(draw.voters) and not is_own_label
 
     unsettled = [answer for answer in answers if not answer.is_settled or answer.is_unconfirmed]
     return [answer.draw for answer in unsettled if answer.verdicts or is_stranded(answer.draw)]
+
+
+def _has_lost_answers(audit: Audit) -> bool:
+    """The query's latest audit is done, and answers to it no longer count. Those that are left are no random sample."""
+    later = audit.query.audits.filter(id__gt=audit.id).exclude(state=State.CANCELLED)
+    if audit.state != State.DONE or audit.query.replaced_by_id or later.exists():
+        return False
+    return not all(answer.is_seen for answer in answers_of(audit))
 
 
 def _before_gaps(answers: Sequence[Answer]) -> list[Answer]:
@@ -120,7 +135,11 @@ def _end(audit: Audit, state: State) -> None:
     query, draws = audit.query, {draw.item_id: draw for draw in audit.draws.all()}
     tallies = [tally for tally in tallies_of(query, draws).values() if tally.wanted_for == Reason.AUDIT]
     for tally in tallies:
-        tally.wanted, tally.wanted_for = draws[tally.item_id].wanted, draws[tally.item_id].wanted_for
+        draw = draws[tally.item_id]
+        tally.wanted = draw.wanted
+        # What only the audit brought keeps its reason: random rejections do not show that the queue has run dry.
+        if draw.voters or draw.wanted_for:
+            tally.wanted_for = draw.wanted_for
     recount(query, tallies)
 
     # The learner never offers an item that has a tally.

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils.translation import gettext_noop
 
+from labeling.sampling import Reason
 from labeling.teaching import LATEST_ANSWERS, can_label, margins
 from workbench.annotation.models import Query
 from workbench.annotation.pools import sought_stamp
@@ -87,7 +88,8 @@ def _label_next_part(latest: Round, judge: Judge) -> None:
 
 
 def _without_latest_answers(part: Part, query: Query) -> np.ndarray:
-    answered = query.tallies.exclude(answer=None).order_by("-id")
+    # An audit's random items are easy, and would make any model look settled.
+    answered = query.tallies.exclude(answer=None).exclude(wanted_for=Reason.AUDIT).order_by("-id")
     latest = list(answered.values_list("item_id", flat=True)[:LATEST_ANSWERS])
     part.learner.learn(dict.fromkeys(np.flatnonzero(np.isin(part.items, latest)).tolist()))
     return margins(part.learner)[part.is_own]

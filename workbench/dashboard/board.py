@@ -114,8 +114,9 @@ def _row(query: Query, disputes: int) -> QueryRow:
     by_model = model_labels(query).count() if query.goal == Query.Goal.TEACH else 0
     errors = until_changed("errors", [query], lambda: expected_errors(query))
     outlook = outlook_of(query)
-    audit = audits_of(query)[0] if outlook.step == Step.FINISH_AUDIT else None
-    return QueryRow(query, totals_of(query), outlook, by_model, errors, disputes, audit and reading_of(audit))
+    under_way = audits_of(query)[0] if outlook.step == Step.FINISH_AUDIT else None
+    reading = reading_of(under_way) if under_way else None
+    return QueryRow(query, totals_of(query), outlook, by_model, errors, disputes, reading)
 
 
 def _disputes(project: Project, queries: list[Query]) -> list[Disputes]:

@@ -7,6 +7,7 @@ import pytest
 from tests.workbench.conftest import names, run_jobs
 from tests.workbench.test_votes import side_by_side
 from workbench.annotation.models import Query, Tally, Task
+from workbench.annotation.queues import queue_of
 from workbench.annotation.verifying import faults
 from workbench.classes import merging
 
@@ -91,6 +92,22 @@ def test_each_learner_learns_from_items_that_another_class_chose(classes, annota
 
     Query.objects.update(state="open")
     assert {name[0] for name in names(annotator.claim(classes.queries[2], 3))} == {"2"}
+
+
+def test_with_small_pools_only_a_classs_own_choices_use_its_pool_up(make, annotator, settings):
+    settings.POOL_SIZE = 30
+    classes = make(texts=["mild", "severe", "healthy"], overlap=1)
+    seen = classes.claim(annotator)
+    classes.decide(annotator, seen, "none")
+    for query in Query.objects.all():
+        queue = queue_of(query)
+        queue.catch_up(query)
+        assert queue.rejections == 4
+
+    while tasks := classes.claim(annotator, 24):
+        classes.decide(annotator, tasks, by_kind)
+        seen += tasks
+    assert len(seen) == len(set(names(seen))) == 60
 
 
 def test_the_highest_seq_stands_in_every_class_in_any_order(classes, annotator):

@@ -12,11 +12,13 @@ import numpy as np
 from django.db import connection
 
 from labeling.learner import Learner
+from labeling.sampling import Reason
 from labeling.teaching import hardness
 from workbench.annotation.candidates import LEADS, places
 from workbench.annotation.models import Query
 from workbench.annotation.pools import PublishedPool, read_pool, sought_stamp
 from workbench.annotation.tasks import score_pool
+from workbench.catalog.vector_sets import ROWS_IN_A_QUERY
 
 logger = logging.getLogger(__name__)
 
@@ -48,6 +50,7 @@ class Queue:
         self.rejections_at_renewal = 0
         self._revision = 0
         self._new_answers = 0
+        self._has_news_beyond = False
         self._beyond_the_pool: dict[int, float | None] = {}  # answers since it was gathered, by item
 
     def catch_up(self, query: Query) -> None:
@@ -59,15 +62,19 @@ class Queue:
         rows = list(changed.values_list("item_id", "revision", "answer"))
         positions = self.positions(item for item, *_ in rows)
 
+        new = {item: answer for item, revision, answer in rows if revision > self.published.revision}
+        if query.class_set_id and new and not self.published.is_whole:
+            new = _without_rivals_choices(query, new)
+        self._new_answers += len(new)
+        self.rejections += sum(answer is not None and answer < 0.5 for answer in new.values())
+        self._has_news_beyond |= not new.keys() <= positions.keys()
+
         answers = {}
         for item, revision, answer in rows:
-            is_new = revision > self.published.revision
             self._revision = revision
-            self._new_answers += is_new
-            self.rejections += is_new and answer is not None and answer < 0.5
             if item in positions:
                 answers[positions[item]] = answer
-            elif is_new:
+            elif revision > self.published.revision:
                 self._beyond_the_pool[item] = answer
 
         self.tallied[list(answers)] = True
@@ -94,7 +101,7 @@ class Queue:
         age = time.time() - self.published.time
         has_learned = self._new_answers >= ANSWERS_BETWEEN_POOLS or self.rejections >= REJECTIONS_BETWEEN_POOLS
         has_moved_on = has_learned and not self.published.is_whole
-        is_behind = self.has_missed_items(query) or bool(self._beyond_the_pool)
+        is_behind = self.has_missed_items(query) or self._has_news_beyond
         return has_moved_on or age > (SECONDS_BETWEEN_POOLS if is_behind else MAX_POOL_AGE_SECONDS)
 
     def is_outrun(self) -> bool:
@@ -136,6 +143,13 @@ def renew(query: Query, old: Queue | None) -> Queue:
     if queue is None:
         raise OSError(f"The pool of query {query.id} cannot be read back.")
     return queue
+
+
+def _without_rivals_choices(query: Query, answers: dict[int, float | None]) -> dict[int, float | None]:
+    """Most of a class's noes are on items that other classes chose, and are no sign that its own pool has run low."""
+    reasons = query.tasks.filter(item_id__in=list(answers)[-ROWS_IN_A_QUERY:]).values_list("item_id", "reason")
+    own = {item for item, reason in reasons if reason not in (Reason.RIVAL, Reason.SECOND_OPINION)}
+    return {item: answer for item, answer in answers.items() if answer or item in own}
 
 
 def _renew_in_background(query_id: int, old: Queue) -> None:

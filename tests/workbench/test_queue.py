@@ -114,7 +114,8 @@ def test_a_long_dry_run_suggests_stopping_but_not_while_images_still_come(large,
     assert not annotator.read(f"queries/{query}/progress/")["suggests_stopping"]
 
 
-def test_no_page_or_route_asks_the_database_more_as_votes_pile_up(query, admin, annotator, teammate):
+def test_no_page_or_route_asks_the_database_more_as_votes_pile_up(archive, admin, annotator, teammate):
+    query = admin.new_query(overlap=2)  # So that no dispute comes or goes by what is weighed in the background.
     pages = [f"/projects/survey/{page}" for page in ("imagery/", "search/?text=tanks", "label/", "review/", "export/")]
     pages += [f"{start}/queries/{query}/{page}/" for start, page in [("", "history"), ("", "labels")]]
     pages += [f"/api/v1/queries/{query}/{route}/" for route in ("labels", "votes", "progress")]
@@ -125,6 +126,7 @@ def test_no_page_or_route_asks_the_database_more_as_votes_pile_up(query, admin, 
         teammate.vote(query, teammate.claim(query, size // 2), "no")
         admin.call("projects/survey/exports/")
         run_jobs()
+        finish_refreshes()
         with CaptureQueriesContext(connection) as asked:
             admin.vote(query, admin.claim(query, size), "yes")
             assert [admin.get(page).status_code for page in pages] == [200] * len(pages)

@@ -45,7 +45,7 @@ def assess_when_due(query: Query) -> None:
 def assess_for_expert(query: Query) -> None:
     """A few rulings can tell two people apart, and so settle the rest of their disputes after both have gone home."""
     revision = Assessment.objects.filter(query=query).values_list("revision", flat=True).first()
-    if revision is not None and query.revision > revision:
+    if query.overlap is None and revision is not None and query.revision > revision:
         if query.tallies.filter(revision__gt=revision, ruling__isnull=False)[SOONEST - 1 :].exists():
             _assess_soon(query)
         else:

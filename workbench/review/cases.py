@@ -103,25 +103,31 @@ def _by_case(rows: Iterable[tuple[Any, ...]], worths: dict[int, float], query: i
 
 
 def _cases(project: Project, ids: Sequence[int]) -> list[Case]:
-    found = Tally.objects.select_related("query__project__vector_set", "item__chip__scene").in_bulk(ids)
+    found = Tally.objects.select_related("query__project__vector_set", "query__class_set", "item__chip__scene").in_bulk(
+        ids
+    )
     tallies = [found[tally] for tally in ids]
     precedents, contexts = precedents_of(tallies), context_of(project, [tally.item_id for tally in tallies])
 
+    queries = {tally.query for tally in tallies}
+    classes = {query: classes_of(query.class_set) if query.class_set else [query] for query in queries}
+    examples = {query: list(examples_of(query)) for query in queries}
+    items = {tally.item_id for tally in tallies}
+    choices = _choices({query for some in classes.values() for query in some}, items)
+    flags = list(open_flags(project).filter(tally__item__in=items).order_by("id"))
+
     cases = []
     for about in explained(tallies):
-        tally = about.tally
-        queries = classes_of(tally.query.class_set) if tally.query.class_set else [tally.query]
-        flags = list(open_flags(project).filter(tally__query__in=queries, tally__item=tally.item_id).order_by("id"))
-        examples = list(examples_of(tally.query))
+        tally, among = about.tally, classes[about.tally.query]
+        its_choices = [choices.get((query.id, tally.item_id), Choice(query, [], None)) for query in among]
+        its_flags = [flag for flag in flags if flag.tally.item_id == tally.item_id and flag.tally.query in among]
         known = precedents[tally.id], contexts[tally.item_id]
-        cases.append(Case(about, _choices(queries, tally.item_id), flags, examples, *known))
+        cases.append(Case(about, its_choices, its_flags, examples[tally.query], *known))
     return cases
 
 
-def _choices(queries: Sequence[Query], item: int) -> list[Choice]:
-    tallies = {tally.query_id: tally for tally in Tally.objects.filter(query__in=queries, item=item)}
-    votes = votes_on(list(tallies.values()))
-    return [
-        Choice(query, votes[tally.id], tally.ruling) if (tally := tallies.get(query.id)) else Choice(query, [], None)
-        for query in queries
-    ]
+def _choices(queries: Collection[Query], items: Collection[int]) -> dict[tuple[int, int], Choice]:
+    """By query id and item id."""
+    tallies = list(Tally.objects.filter(query__in=queries, item__in=items).select_related("query"))
+    votes = votes_on(tallies)
+    return {(tally.query_id, tally.item_id): Choice(tally.query, votes[tally.id], tally.ruling) for tally in tallies}

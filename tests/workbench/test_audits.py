@@ -5,6 +5,7 @@ from labeling.panels import Panel, Voice
 from labeling.sampling import Reason
 from tests.samples import write_images
 from tests.workbench.conftest import ingest, run_jobs
+from tests.workbench.test_context import file_table, upload
 from workbench.annotation.models import Assessment, Query, Tally
 from workbench.annotation.setting_aside import set_aside
 from workbench.annotation.tallies import ask_for_votes, current_dry_run
@@ -173,6 +174,21 @@ def test_someone_alone_can_rule_on_what_they_were_unsure_of(query, expert):
     answer_audit(expert, query, "no")
     assert "For a closer look: 1" in panel(expert, query)
     assert "You can stop" in panel(expert, query, item=Item.objects.get(name="1-1.png").id, verdict="no")
+
+
+def test_an_audit_is_outdated_by_what_a_filter_shut_out_and_by_nothing_that_it_shuts_out(
+    archive, project, admin, tmp_path
+):
+    upload(admin, "tables", "files.csv", file_table(), in_use=True)
+    query = admin.new_query(overlap=1, filters={"attributes": {"crop": "玉米"}})
+    audit = admin.call(f"queries/{query}/audits/", size=60)
+    answer_audit(admin, query, "no")
+    ingest(project, write_images(tmp_path / "later", ["new.png"]))
+    assert admin.read(f"queries/{query}/outlook/")["step"] == "stop"
+
+    admin.call(f"queries/{query}/meaning/", filters={}, labels="keep")
+    assert admin.read(f"queries/{query}/outlook/")["step"] == "audit_again"
+    assert f"Images added since the audit: {61 - audit['drawn']}." in panel(admin, query)
 
 
 def test_a_job_draws_from_a_large_archive_and_the_models_labels_are_audited(archive, expert, settings):

@@ -1,16 +1,20 @@
 # Sourced by ./run, ./test and .ci/run, with $root set. Makes .venv, and sets $python to its interpreter.
 
+is_recent() {
+  "$1" -c 'import sys; sys.exit(sys.version_info < (3, 15))' 2>/dev/null
+}
+
 make_environment() {
   local candidate
-  for candidate in ${PYTHON:-python3 python3.13 python3.12 python3.11 python}; do
-    if "$candidate" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+  for candidate in ${PYTHON:-python3 python3.15 python}; do
+    if is_recent "$candidate"; then
       echo "Making a Python environment in .venv" >&2
-      "$candidate" -m venv "$root/.venv" && return
+      "$candidate" -m venv --clear "$root/.venv" && return
       rm -rf "$root/.venv"
       exit 1
     fi
   done
-  echo "Terrasift needs Python 3.11 or newer. Install it, or set PYTHON to its path." >&2
+  echo "Terrasift needs Python 3.15 or newer. Install it, or set PYTHON to its path." >&2
   exit 1
 }
 
@@ -23,6 +27,6 @@ install_requirements() {
   cp "$root/$1" "$installed"
 }
 
-[ -f "$root/.venv/pyvenv.cfg" ] || make_environment
+is_recent "$root/.venv/bin/python" || is_recent "$root/.venv/Scripts/python" || make_environment
 python="$root/.venv/bin/python"
 if [ -d "$root/.venv/Scripts" ]; then python="$root/.venv/Scripts/python"; fi

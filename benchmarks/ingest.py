@@ -96,7 +96,10 @@ def main():
     folder = find_checkpoint(DEFAULT_MODEL).folder
     tower, processor = StockTower(load_model(folder, torch.float32)), load_processor(folder)
     with torch.no_grad():
-        converted = openvino.convert_model(tower, example_input=torch.zeros(2, 3, 256, 256), input=[-1, 3, 256, 256])
+        exported = torch.export.export(
+            tower, (torch.zeros(2, 3, 256, 256),), dynamic_shapes=[{0: torch.export.Dim.AUTO}]
+        )
+        converted = openvino.convert_model(exported, input=[-1, 3, 256, 256])
 
     # Half before and half after, since a shared machine's speed drifts by more than the gap that is measured.
     before, first = timed_peers(files[: len(files) // 2], processor, tower, converted)

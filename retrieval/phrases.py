@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 HAN = "\u3400-\u9fff"
 WORD = re.compile(rf"[{HAN}]|[^\W\d_{HAN}]+(?:['’][a-z]+)?|\d+(?:\.\d+)?", re.IGNORECASE)
@@ -13,10 +13,8 @@ SINGULARS = re.compile(r"(?<=\w\w)ies$|(?:(?<=[cs]h)|(?<=ss)|(?<=[ox]))es$|(?<=\
 
 BLANK = "▪"  # stands in for what has been read already
 
-Meaning = TypeVar("Meaning")
 
-
-class Found(NamedTuple, Generic[Meaning]):
+class Found[Meaning](NamedTuple):
     start: int
     end: int
     meaning: Meaning
@@ -49,7 +47,7 @@ def blanked(text: str, spans: Iterable[Found[Any]]) -> str:
     return "".join(letters)
 
 
-class Phrases(Generic[Meaning]):
+class Phrases[Meaning]:
     """The time that a search takes does not grow with the number of phrases."""
 
     def __init__(self, meanings: Iterable[tuple[str, Meaning]]) -> None:

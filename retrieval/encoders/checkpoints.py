@@ -13,6 +13,7 @@ from retrieval.wording import _
 DEFAULT_MODEL = "google/siglip2-base-patch16-256"
 FAMILIES = ("clip", "siglip", "siglip2")
 WANTED_FILES = ["model*.safetensors", "*.json", "*.model", "merges.txt"]
+LONGEST_WAIT_SECONDS = 24 * 3600
 
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
@@ -72,7 +73,10 @@ def cache_folder(purpose: str) -> Path:
 
 
 def _download(name: str) -> Path:
-    from huggingface_hub import snapshot_download, try_to_load_from_cache
+    from huggingface_hub import constants, snapshot_download, try_to_load_from_cache
+
+    # People set this very high to mean "no limit", and the hub's HTTP library overflows beyond 24 days.
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, LONGEST_WAIT_SECONDS)
 
     repository, _at, revision = name.partition("@")
     try:

@@ -31,12 +31,12 @@ def convert(checkpoint: Path, out: Path, device: str) -> None:
         return
 
     pixels = torch.zeros((1, spec.side, spec.side, 3), dtype=torch.uint8)
-    _save(ImageAndPatches(ImageTower(model, processor)), [pixels], out / "image.xml")
+    _save(ImageAndPatches(ImageTower(model, processor)), out / "image.xml", pixels=pixels)
 
     text = TextTower(model)
     ids = torch.full((1, spec.text_length), spec.padding_token)
     np.save(out / "tokens.npy", text.token_table.numpy())
-    _save(text, [ids, text.token_table[ids]], out / "text.xml")
+    _save(text, out / "text.xml", ids=ids, rows=text.token_table[ids])
 
 
 def _input_spec(model: Any, processor: Any, tokenizer: Any) -> InputSpec:
@@ -74,10 +74,11 @@ def _portable(tokenizer: Any) -> Any:
     return portable
 
 
-def _save(tower: torch.nn.Module, examples: list[torch.Tensor], path: Path) -> None:
-    shapes = [list(example.shape) for example in examples]
+def _save(tower: torch.nn.Module, path: Path, **examples: torch.Tensor) -> None:
+    """The inputs go by name, since the converter orders them by their first use and drops those that have none."""
     with torch.no_grad():
-        converted = openvino.convert_model(tower.eval(), example_input=tuple(examples), input=shapes)
+        converted = openvino.convert_model(torch.export.export(tower.eval(), (), examples))
+    converted.reshape({port: list(examples[port.any_name].shape) for port in converted.inputs})
     openvino.save_model(converted, path, compress_to_fp16=False)
 
 

@@ -22,7 +22,7 @@ from retrieval.errors import InputError
 from retrieval.vectors import normalise
 from retrieval.wording import _
 
-CONVERSION_FORMAT = 2  # raise it when conversion.py writes something else
+CONVERSION_FORMAT = 3  # raise it when conversion.py writes something else
 
 _loading = threading.Lock()
 

@@ -46,8 +46,9 @@ class OpenVinoBackend:
 
     def run_text(self, ids: np.ndarray) -> np.ndarray:
         rows = np.load(self._folder / "tokens.npy", mmap_mode="r")[ids]
+        given = {"ids": ids[None], "rows": rows[None]}
         with self._text_lock:
-            return self._text_request.infer([ids[None], rows[None]])[0][0]
+            return self._text_request.infer([given[port.any_name] for port in self._text_request.model_inputs])[0][0]
 
     @cached_property
     def _image_streams(self) -> Any:

@@ -56,7 +56,7 @@ class Query(models.Model):
     replaced_by = models.OneToOneField("self", models.PROTECT, null=True, related_name="replaces")
 
     @property
-    def rivals(self) -> "models.QuerySet[Query]":
+    def rivals(self) -> models.QuerySet[Query]:
         """The other queries of its class set."""
         if self.class_set_id is None:
             return Query.objects.none()
@@ -67,7 +67,7 @@ class Query(models.Model):
         return terms_of(self.filters, self.context)
 
     @property
-    def held_tasks(self) -> "models.QuerySet[Task]":
+    def held_tasks(self) -> models.QuerySet[Task]:
         return self.tasks.filter(verdict="", lease_ends__gt=timezone.now())
 
 
@@ -158,7 +158,7 @@ class Tally(models.Model):
 
 
 class Labels(models.Manager["Label"]):
-    def get_queryset(self) -> models.QuerySet["Label"]:
+    def get_queryset(self) -> models.QuerySet[Label]:
         return super().get_queryset().filter(match__isnull=False)
 
 

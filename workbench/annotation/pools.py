@@ -75,8 +75,8 @@ def pool_of(finder: Finder, items: np.ndarray, rows: np.ndarray) -> Pool:
 def sought_stamp(query: Query) -> str:
     """Differs once the query seeks something else, or its filters may keep other items than they did."""
     sources = (tables.revision(query.project_id), thesaurus.revision(query.project_id)) if query.filters else ()
-    sought = json.dumps([query.text, query.filters, query.context, query.key.examples, sources], sort_keys=True)
-    return hashlib.sha256(sought.encode()).hexdigest()
+    sought = [query.text, query.filters, query.context, query.key.examples, sources]
+    return hashlib.sha256(json.dumps(sought, sort_keys=True, default=str).encode()).hexdigest()
 
 
 def read_pool(query: Query) -> PublishedPool | None:
@@ -87,7 +87,7 @@ def read_pool(query: Query) -> PublishedPool | None:
             is_whole, catalog_revision, revision, when = arrays["facts"]
             revisions = int(catalog_revision), int(revision)
             return PublishedPool(arrays["items"], pool, bool(is_whole), stamp, *revisions, when)
-    except (OSError, BadZipFile, KeyError, ValueError):
+    except OSError, BadZipFile, KeyError, ValueError:
         return None
 
 

@@ -32,7 +32,7 @@ MAX_POOL_AGE_SECONDS = 600  # other queries' labels reach the learner with a new
 SMALL_POOL = 200
 
 refresher = ThreadPoolExecutor(1, thread_name_prefix="pools")
-_queues: OrderedDict[tuple[UUID, int], "Queue"] = OrderedDict()
+_queues: OrderedDict[tuple[UUID, int], Queue] = OrderedDict()
 _queues_lock = threading.Lock()
 _renewing = [threading.Lock() for _ in range(QUEUES_KEPT)]
 

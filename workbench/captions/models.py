@@ -40,7 +40,7 @@ class Caption(models.Model):
         ]
 
     @property
-    def alternatives(self) -> list["Revision"]:
+    def alternatives(self) -> list[Revision]:
         """Texts that clashed with its own, and that nobody has chosen between yet."""
         revisions = self.revisions.all()
         seen = max(revision.base for revision in revisions if revision.kind != Revision.Kind.CLASHED)
@@ -92,7 +92,7 @@ class Plan(models.Model):
     reached = models.BigIntegerField(default=0)
 
     @classmethod
-    def of(cls, project: Project) -> "Plan":
+    def of(cls, project: Project) -> Plan:
         return cls.objects.filter(project=project).first() or cls(project=project)
 
     @property

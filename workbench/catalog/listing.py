@@ -1,9 +1,8 @@
 """The first stage of an ingest: which of an archive's files are new or have changed."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
-from itertools import count, islice
-from typing import TypeVar
+from collections.abc import Iterator, Sequence
+from itertools import batched, count
 
 from django.db import transaction
 
@@ -21,8 +20,6 @@ STAGE = _("Looking for images")
 GONE = _("The file is gone, or has become a band of a larger scene. Its labels are kept.")
 BATCH = 900
 
-T = TypeVar("T")
-
 
 def list_files(archive: Archive, progress: Progress) -> None:
     """Reads names, sizes, STAC files and the headers of band files. A file that was skipped gets another try."""
@@ -30,7 +27,7 @@ def list_files(archive: Archive, progress: Progress) -> None:
     unseen = set(archive.files.values_list("id", flat=True))
 
     seen = 0
-    for entries in _batches(_own_entries(archive)):
+    for entries in batched(_own_entries(archive), BATCH, strict=False):
         unseen -= _note(archive, entries)
         seen += len(entries)
         progress.report(STAGE, seen)
@@ -38,7 +35,7 @@ def list_files(archive: Archive, progress: Progress) -> None:
     # An empty folder is more likely a disk that is not mounted than imagery that was deleted.
     if not seen:
         check_holds_imagery(archive.location, called=archive.location.name)
-    for gone in _batches(unseen):
+    for gone in batched(unseen, BATCH, strict=False):
         _note_gone(archive, gone)
 
     if archive.prefix is None:
@@ -76,13 +73,13 @@ def _own_entries(archive: Archive) -> Iterator[Entry]:
 
 
 @transaction.atomic
-def _note_gone(archive: Archive, files: list[int]) -> None:
+def _note_gone(archive: Archive, files: Sequence[int]) -> None:
     File.objects.filter(id__in=files, items=None).delete()
     File.objects.filter(id__in=files).update(state=File.State.SKIPPED, problem=GONE, clouded=0)
     retire_items(archive, files)
 
 
-def _note(archive: Archive, entries: list[Entry]) -> set[int]:
+def _note(archive: Archive, entries: Sequence[Entry]) -> set[int]:
     """Returns the ids of the files that were known before."""
     by_path = {entry.path: entry for entry in entries}
     # The state is checked here: as a condition, it leads SQLite to walk all of the archive's files.
@@ -125,14 +122,8 @@ def _prefix(archive: Archive) -> str:
 
 def _clashes(archive: Archive, prefix: str, other: Archive) -> bool:
     theirs = other.prefix or ""
-    for paths in _batches(archive.files.values_list("path", flat=True).iterator()):
+    for paths in batched(archive.files.values_list("path", flat=True).iterator(), BATCH, strict=False):
         names = (prefix + path for path in paths)
         if other.files.filter(path__in=[name[len(theirs) :] for name in names if name.startswith(theirs)]).exists():
             return True
     return False
-
-
-def _batches(values: Iterable[T]) -> Iterator[list[T]]:
-    iterator = iter(values)
-    while batch := list(islice(iterator, BATCH)):
-        yield batch

@@ -84,7 +84,7 @@ class Cutting(models.Model):
     most_megapixels = models.IntegerField(default=70)  # of a photo that stays whole: above what usual cameras take
 
     @classmethod
-    def of(cls, project: Project) -> "Cutting":
+    def of(cls, project: Project) -> Cutting:
         return cls.objects.filter(project=project).first() or cls(project=project)
 
 

@@ -1,16 +1,14 @@
 """Keeps sums between visits. Most queries are not being voted on, and need no counting again."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from workbench.annotation.models import Query
-
-Sum = TypeVar("Sum")
 
 _kept: dict[tuple[str, int], tuple[object, Any]] = {}
 
 
-def until_changed(name: str, queries: Sequence[Query], count: Callable[[], Sum]) -> Sum:
+def until_changed[Sum](name: str, queries: Sequence[Query], count: Callable[[], Sum]) -> Sum:
     """Each change to a query's tallies raises its revision, in whichever process it is made."""
     # Ids alone would not do: a restored or new database counts from the same numbers.
     state = [(query.id, query.created, query.revision) for query in queries]

@@ -8,7 +8,7 @@ from workbench.wording import translated
 
 
 class People(BaseUserManager["Person"]):
-    def get_by_natural_key(self, username: str | None) -> "Person":
+    def get_by_natural_key(self, username: str | None) -> Person:
         return self.get(name__iexact=username)
 
 
@@ -46,7 +46,7 @@ class Role(models.TextChoices):
     EXPERT = "expert", gettext_lazy("Expert")
     ADMIN = "admin", gettext_lazy("Admin")
 
-    def covers(self, other: "Role") -> bool:
+    def covers(self, other: Role) -> bool:
         return list(Role).index(self) >= list(Role).index(other)
 
 

@@ -19,7 +19,7 @@ class Labelled:
     table: np.ndarray  # a row for each tally, with NaN for None
 
     @classmethod
-    def read(cls, query: Query, tallies: QuerySet[Tally], *, at_most: int | None = None) -> "Labelled":
+    def read(cls, query: Query, tallies: QuerySet[Tally], *, at_most: int | None = None) -> Labelled:
         vector_set = query.project.vector_set
         # An ingest may have added vectors since the set was read.
         in_set = tallies.filter(
@@ -31,10 +31,10 @@ class Labelled:
     def __len__(self) -> int:
         return len(self.table)
 
-    def __getitem__(self, which: slice | np.ndarray) -> "Labelled":
+    def __getitem__(self, which: slice | np.ndarray) -> Labelled:
         return Labelled(self.vector_set, self.table[which])
 
-    def __add__(self, other: "Labelled") -> "Labelled":
+    def __add__(self, other: Labelled) -> Labelled:
         return Labelled(self.vector_set, np.concatenate([self.table, other.table]))
 
     @property

@@ -8,7 +8,7 @@ from workbench.projects.models import Person
 
 
 class Disputes(models.Manager["Dispute"]):
-    def get_queryset(self) -> models.QuerySet["Dispute"]:
+    def get_queryset(self) -> models.QuerySet[Dispute]:
         return super().get_queryset().filter(disputed=True)
 
 

@@ -36,7 +36,7 @@ def changed_blocks(query: Query) -> list[Block]:
         scans.append(Scan.objects.get_or_create(query=query, start=following)[0])
 
     ends = [*(scan.start for scan in scans[1:]), (query.tallies.aggregate(last=Max("id"))["last"] or 0) + 1]
-    changed = [block for block in map(Block, scans, ends) if _has_changed(query, block)]
+    changed = [block for block in map(Block, scans, ends, strict=True) if _has_changed(query, block)]
 
     unchanged = query.scans.exclude(id__in=[block.scan.id for block in changed])
     unchanged.filter(revision__gte=0, revision__lt=query.revision).update(revision=query.revision)

@@ -20,7 +20,7 @@ def asked_in(fields: QueryDict) -> dict[str, Any]:
     for name in AS_JSON:
         try:
             asked[name] = json.loads(asked[name]) if asked.get(name) else ""
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             raise Refusal(
                 _("The %(part)s in this address cannot be read. It may have been cut short.", part=AS_JSON[name])
             ) from None

@@ -58,7 +58,7 @@ class Weighting(models.Model):
     learned_from = models.IntegerField(default=0)  # labels, or 0 if a person set them
 
     @classmethod
-    def of(cls, project_id: int) -> "Weighting":
+    def of(cls, project_id: int) -> Weighting:
         return cls.objects.filter(project_id=project_id).first() or cls(project_id=project_id)
 
     @property

@@ -37,7 +37,7 @@ class Labels(ListView):
         current = is_current(found) if request.query_params.get("cursor") else bring_up_to_date(found)
         try:
             page: Any = cursor.paginate_queryset(all_labels(found), request)  # type: ignore[arg-type]
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             raise Refusal(gettext("The cursor is not one that this list gave.")) from None
 
         reply = cursor.get_paginated_response(ListedLabelOutput(page, many=True).data)

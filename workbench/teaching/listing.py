@@ -17,10 +17,10 @@ class Together:
     tables: tuple[QuerySet[Any, Any], ...]
     order: tuple[str, ...] = ()
 
-    def filter(self, **conditions: Any) -> "Together":
+    def filter(self, **conditions: Any) -> Together:
         return Together(tuple(table.filter(**conditions) for table in self.tables), self.order)
 
-    def order_by(self, *order: str) -> "Together":
+    def order_by(self, *order: str) -> Together:
         return Together(self.tables, order)
 
     def __getitem__(self, rows: slice) -> QuerySet[Any, Any]:

@@ -19,6 +19,7 @@ class Step(StrEnum):
     """What to do next with a query."""
 
     GO_ON = "go_on"
+    REWORD = "reword"  # many were seen, and none matched
     AUDIT = "audit"
     FINISH_AUDIT = "finish_audit"
     AUDIT_AGAIN = "audit_again"  # labels or imagery have changed since the last
@@ -55,6 +56,9 @@ def roughly_left(margins: np.ndarray, *, known: float, each_stands_for: int = 1)
 
 
 def step_before_audit(*, dry_run: int, known: float, left: float | None) -> Step:
+    if not known and suggests_stopping(dry_run):
+        return Step.REWORD
+
     seems_done = left is not None and known >= NEARLY_ALL * (known + left)
     return Step.AUDIT if seems_done or suggests_stopping(dry_run) else Step.GO_ON
 

@@ -4,7 +4,7 @@ from scipy.stats import binomtest
 
 from labeling.confirming import Check, check
 from labeling.estimates import Sample, figures, views_to_find, wrong_labels
-from labeling.stopping import Estimate, Step, roughly_left, seconds_for_a_view, step_after_audit
+from labeling.stopping import Estimate, Step, roughly_left, seconds_for_a_view, step_after_audit, step_before_audit
 from labeling.strata import Group, draw, stratify
 
 
@@ -95,6 +95,12 @@ def test_an_answer_against_a_label_needs_confirming_and_then_a_ruling():
 def test_only_a_current_audit_that_vouches_for_the_recall_says_stop(changes, step):
     good = {"precision": None, "recall": Estimate(0.97, 0.92, 1), "views": None, "is_outdated": False}
     assert step_after_audit(left=Estimate(20, 0, 60), **good | changes) == step
+
+
+def test_a_long_run_without_any_match_asks_for_other_words():
+    assert step_before_audit(dry_run=96, known=0, left=None) == Step.REWORD
+    assert step_before_audit(dry_run=96, known=1, left=None) == Step.AUDIT
+    assert step_before_audit(dry_run=12, known=0, left=None) == Step.GO_ON
 
 
 def test_the_rough_figure_counts_what_the_learner_takes_for_matches():

@@ -143,6 +143,15 @@ def test_later_labels_and_imagery_are_allowed_for(query, expert, project, tmp_pa
     assert "Images added since the audit: 1" in panel(expert, query)
 
 
+def test_rejecting_more_of_the_rest_does_not_outdate_an_audit(query, expert):
+    audit = expert.call(f"queries/{query}/audits/", size=20)["id"]
+    answer_audit(expert, query)
+
+    unseen = Item.objects.filter(tallies=None).exclude(name__startswith="0-").values_list("name", flat=True)
+    labelled(expert, query, dict.fromkeys(unseen[:25], "no"))
+    assert not expert.read(f"audits/{audit}/")["result"]["is_outdated"]
+
+
 def test_an_audit_whose_answers_are_set_aside_goes_on(query, admin, annotator, teammate):
     audit = admin.call(f"queries/{query}/audits/", size=20)["id"]
     answer_audit(annotator, query, "no")

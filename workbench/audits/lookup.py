@@ -13,8 +13,9 @@ from workbench.audits.readings import Reading, reading_of
 
 ADVICE = {
     Step.GO_ON: _("Go on labelling: more matches can be found."),
+    Step.REWORD: _("No match has turned up. Try other words or an example image, or audit to see if there are any."),
     Step.AUDIT: _("Few matches seem to be left. Audit before you stop."),
-    Step.FINISH_AUDIT: _("Finish the audit that is under way."),
+    Step.FINISH_AUDIT: _("Finish the audit that is under way. Its last images may need a ruling on the query’s page."),
     Step.AUDIT_AGAIN: _("Labels or imagery have changed since the audit. Audit again before you stop."),
     Step.MEND_LABELS: _("Too many labels are wrong. Mend them before you stop."),
     Step.STOP: _("You can stop: at least nine in ten matches are found."),
@@ -78,7 +79,7 @@ def _rough(query: Query, step: Step | None) -> Outlook:
     left = Estimate(**forecast.left) if forecast and forecast.left else None
     step = step or step_before_audit(
         dry_run=current_dry_run(query, at_most=LONG_DRY_RUN),
-        known=forecast.known if forecast else 0,
+        known=(forecast and forecast.known) or query.tallies.filter(match=True).exists(),
         left=left.value if left else None,
     )
     return Outlook(None, None, left, None, False, step)

@@ -26,7 +26,9 @@ class Reading:
     # Since the draw.
     found: int = 0
     seen: int = 0  # of the rest, and outside the sample
-    changed: int = 0  # labels outside the sample
+    changed: int = (
+        0  # labels outside the sample. A first no on one of the rest only confirms what the audit took it for
+    )
     new_images: int = 0
     is_taught: bool = True  # if not, the model's labels are gone
 
@@ -90,7 +92,7 @@ def _read(audit: Audit) -> Reading:
         unconfirmed=sum(answer.is_unconfirmed for answer in answers),
         found=sum(bool(now[item]) and not group.is_match for item, group in changed.items()),
         seen=sum(changed[item] == Group.REST for item in outside),
-        changed=len(outside),
+        changed=sum(changed[item] != Group.REST or bool(now[item]) for item in outside),
         new_images=count_unframed(audit),
         is_taught=audit.query.goal == Query.Goal.TEACH,
     )

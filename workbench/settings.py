@@ -159,7 +159,8 @@ SPECTACULAR_SETTINGS = {
     "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
-    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
+    # The page draws only the routes in view, so the browser's own search misses the rest.
+    "SWAGGER_UI_SETTINGS": {"filter": True, "deepLinking": True, "validatorUrl": None},
     "ENUM_NAME_OVERRIDES": {
         "RoleEnum": "workbench.projects.models.Role",
         "ColumnRoleEnum": "retrieval.tables.roles.ROLES",

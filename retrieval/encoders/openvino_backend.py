@@ -46,9 +46,9 @@ class OpenVinoBackend:
 
     def run_text(self, ids: np.ndarray) -> np.ndarray:
         rows = np.load(self._folder / "tokens.npy", mmap_mode="r")[ids]
-        given = {"ids": ids[None], "rows": rows[None]}
         with self._text_lock:
-            return self._text_request.infer([given[port.any_name] for port in self._text_request.model_inputs])[0][0]
+            ports = self._text_request.model_inputs
+            return self._text_request.infer([(rows if "rows" in port.names else ids)[None] for port in ports])[0][0]
 
     @cached_property
     def _image_streams(self) -> Any:

@@ -86,12 +86,16 @@ def decode(data: bytes, *, side: int) -> Picture:
 
 def as_jpeg(image: Image.Image, *, side: int) -> bytes:
     """The image for a browser: no larger than `side`, and with no EXIF that could turn it again."""
-    shown = image.copy()
-    shown.thumbnail((side, side), Image.Resampling.LANCZOS)
-
     out = io.BytesIO()
-    shown.save(out, "JPEG", quality=92, subsampling=0)
+    shrunk(image, side).save(out, "JPEG", quality=92, subsampling=0)
     return out.getvalue()
+
+
+def shrunk(image: Image.Image, side: int) -> Image.Image:
+    """A copy of at most `side` across. Pillow's own thumbnail of a thin strip has no pixels."""
+    scale = min(1, side / max(image.size))
+    width, height = (max(1, round(scale * edge)) for edge in image.size)
+    return image.resize((width, height), Image.Resampling.LANCZOS, reducing_gap=2)
 
 
 def _check(image: ImageFile.ImageFile) -> None:

@@ -91,7 +91,7 @@ def test_the_main_job_on_real_images_while_they_are_encoded(default_installation
     wait_for(lambda: searchable(owner) >= 160, 400)
 
     owner.keyboard.type("storage tanks\n")
-    expect(owner.locator("#ingest-status")).to_contain_text(re.compile("of 6,000, .* left"))
+    expect(owner.locator("#ingest-status")).to_contain_text(re.compile(r"of 6,000\s+· .* left"))
     owner.get_by_role("button", name="Label these").press("Enter")
     first_page = label_a_page(owner, tanks.__contains__)
     second_page = label_a_page(owner, tanks.__contains__, after=first_page)
@@ -124,6 +124,7 @@ def test_the_api_can_be_browsed_and_tried_offline(installation, open_link):
     owner = open_link(installation.owner_link())
     owner.goto(f"{installation.address}/api/v1/docs/")
 
+    owner.get_by_placeholder("Filter by tag").fill("projects")
     owner.locator("#operations-projects-projects_list button").first.click()
     owner.get_by_role("button", name="Try it out").click()
     owner.get_by_role("button", name="Execute").click()

@@ -8,7 +8,7 @@ from PIL import Image
 from retrieval.errors import InputError
 from retrieval.imagery.chips import look_at
 from retrieval.imagery.files import Files, digest, stamp_of
-from retrieval.imagery.pictures import as_jpeg, decode
+from retrieval.imagery.pictures import as_jpeg, decode, shrunk
 from retrieval.imagery.rasters import Raster
 from retrieval.imagery.rendering import Rendering, render
 from retrieval.imagery.tiling import MOST_SIDE, Window
@@ -37,8 +37,7 @@ def picture_of(item: Item, window: Window | None = None, side: int = MOST_SIDE) 
     """
     _check_unchanged(item)
     image = _image(item, side) if window is None else _window(item, Window(*window), side)
-    image.thumbnail((side, side), Image.Resampling.LANCZOS)
-    return image
+    return shrunk(image, side)
 
 
 def render_image(item: Item, *, full: bool) -> bytes:

@@ -20,7 +20,7 @@ VOTES_WORTH_A_RULING, VOTES_WORTH_AN_ERROR = 3, 16
 SLIGHTEST, WORTH_OUTVOTING = 0.05, 0.6  # weights of a vote
 SLACK = 0.5  # in log-odds, before a settled item is opened again
 # The error allowed on an item is this many times that of three agreeing votes, within these bounds.
-ERROR_ALLOWED, LEAST_ERROR, MOST_ERROR = 3, 0.02, 0.06
+ERROR_ALLOWED, LEAST_ERROR, MOST_ERROR = 3, 0.02, 0.045
 # What is hard for the learner is often hard for people, so its hint counts for less than its odds.
 HINT_SHARE, STRONGEST_HINT = 0.85, 3
 

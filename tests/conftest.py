@@ -1,5 +1,6 @@
 import functools
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -37,7 +38,25 @@ def real_data():
     return Path(os.environ["TERRASIFT_TEST_DATA"]).resolve()
 
 
+@pytest.fixture(scope="session")
+def migrated_databases(tmp_path_factory):
+    """An empty SQLite database, or none on PostgreSQL. Migrating takes seconds, and copying does not."""
+    with Installation(tmp_path_factory.mktemp("migrated")) as made:
+        made.run("verify")
+    return list(made.home.glob("*.sqlite3*"))
+
+
 @pytest.fixture
-def installation(tmp_path, tiny_model):
+def installation(tmp_path, tiny_model, migrated_databases):
+    with Installation(tmp_path, tiny_model) as made:
+        made.home.mkdir(mode=0o700)
+        for file in migrated_databases:
+            shutil.copy(file, made.home)
+        yield made
+
+
+@pytest.fixture
+def new_installation(tmp_path, tiny_model):
+    """Its home does not exist yet."""
     with Installation(tmp_path, tiny_model) as made:
         yield made

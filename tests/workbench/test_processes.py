@@ -27,7 +27,8 @@ def has_ended(process):
     return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
 
 
-def test_the_first_start_is_safe_and_stops_cleanly(installation):
+def test_the_first_start_is_safe_and_stops_cleanly(new_installation):
+    installation = new_installation
     installation.start()
     server, worker = psutil.Process(installation.server.pid), wait_for(lambda: worker_of(installation))
 

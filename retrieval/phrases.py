@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 HAN = "\u3400-\u9fff"
+PLAIN_WORD = re.compile(rf"[{HAN}]|[^\W_{HAN}]+")
 WORD = re.compile(rf"[{HAN}]|[^\W\d_{HAN}]+(?:['’][a-z]+)?|\d+(?:\.\d+)?", re.IGNORECASE)
 INSIDE_A_PHRASE = re.compile(r"[\s\-‐‑_/]*")
 SINGULARS = re.compile(r"(?<=\w\w)ies$|(?:(?<=[cs]h)|(?<=ss)|(?<=[ox]))es$|(?<=\w\w[^sui])s$")

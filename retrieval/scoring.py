@@ -31,12 +31,12 @@ def standing(vectors: np.ndarray, probe: np.ndarray, sample: np.ndarray) -> np.n
 
     Raw cosines cannot be mixed: a text's are near 0.1, and an example image's near 0.8.
     """
-    return (vectors @ probe - (sample @ probe).mean()) / _spread(probe, sample)
+    return (vectors @ probe - (sample @ probe).mean()) / spread_of(probe, sample)
 
 
 def joint_probe(probes: Mapping[str, np.ndarray], sample: np.ndarray) -> np.ndarray:
     """One vector that ranks by the sum of the probes' standings."""
-    scaled = [PROBE_WEIGHTS.get(name, 1) * probe / _spread(probe, sample) for name, probe in probes.items()]
+    scaled = [PROBE_WEIGHTS.get(name, 1) * probe / spread_of(probe, sample) for name, probe in probes.items()]
     return normalise(np.sum(scaled, axis=0))
 
 
@@ -93,7 +93,7 @@ def with_labels(scores: Scores, pull: np.ndarray, match: np.ndarray) -> Scores:
     return Scores({**scores.parts, "labels": LABEL_WEIGHT * pull * (match - scores.total)})
 
 
-def _spread(probe: np.ndarray, sample: np.ndarray) -> float:
+def spread_of(probe: np.ndarray, sample: np.ndarray) -> float:
     return max(float((sample @ probe).std()), LEAST_SPREAD) if len(sample) else LEAST_SPREAD
 
 

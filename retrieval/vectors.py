@@ -49,6 +49,16 @@ class VectorFile:
         self._check_holds(count)
         return np.memmap(self.path, STORED, "r", shape=(count, self.dimensions))
 
+    def read(self, rows: np.ndarray) -> np.ndarray:
+        """Scattered, long rows. Through a map, the system would read megabytes around each."""
+        self._check_holds(int(rows.max(initial=-1)) + 1)
+        values = np.empty((len(rows), self.dimensions), STORED)
+        with self.path.open("rb", buffering=0) as file:
+            for row, into in zip(rows.tolist(), values, strict=True):
+                file.seek(row * self._row_bytes)
+                file.readinto(into.view(np.uint8).data)
+        return values
+
     def intact(self, row: int, expected: int) -> np.ndarray | None:
         """One row, unless it no longer has this checksum."""
         values = np.array(self.rows(row + 1)[-1])

@@ -12,7 +12,7 @@ from retrieval.wording import _
 
 DEFAULT_MODEL = "google/siglip2-base-patch16-256"
 FAMILIES = ("clip", "siglip", "siglip2")
-WANTED_FILES = ["model*.safetensors", "*.json", "*.model", "merges.txt"]
+WANTED_FILES = ["model*.safetensors", "*.json", "*.model", "merges.txt", "vocab.txt"]
 LONGEST_WAIT_SECONDS = 24 * 3600
 
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
@@ -24,6 +24,9 @@ class Checkpoint:
     folder: Path
     version: str  # a hash of the weights and the config, alike for a download and a copy of it
     dimensions: int
+    family: str
+    sees: bool
+    reads: bool
 
     def goes_by(self, name: str) -> bool:
         """Whether `name` is this model's. A folder answers to the last part of a hub name."""
@@ -32,8 +35,18 @@ class Checkpoint:
         return ours == theirs or (either_is_a_folder and Path(ours).name == Path(theirs).name)
 
 
-@cache
 def find_checkpoint(name: str) -> Checkpoint:
+    """A model that puts images and texts into one space."""
+    return _find(name, FAMILIES)
+
+
+def find_backbone(name: str) -> Checkpoint:
+    """Such a model, or one for images or texts alone, as DINOv2 and the sentence encoders are."""
+    return _find(name, None)
+
+
+@cache
+def _find(name: str, families: tuple[str, ...] | None) -> Checkpoint:
     """`name` is a folder, a hub name, or `NAME@REVISION`. The hub is asked only for what is not on disk."""
     is_folder = Path(name).is_dir() or Path(name).is_absolute()
     folder = Path(name) if is_folder else _download(name)
@@ -43,7 +56,7 @@ def find_checkpoint(name: str) -> Checkpoint:
         raise InputError(_("%(name)s is not a model: it has no readable config.json.", name=name)) from error
 
     family = config.get("model_type")
-    if family not in FAMILIES:
+    if families and family not in families:
         raise InputError(
             _(
                 "%(name)s is a %(family)s model. The encoder must be a CLIP or SigLIP checkpoint.",
@@ -60,9 +73,9 @@ def find_checkpoint(name: str) -> Checkpoint:
             )
         )
 
-    width = config.get("vision_config", {}).get("hidden_size", 768)
+    width = config.get("vision_config", config).get("hidden_size", 768)
     dimensions = config.get("projection_dim", 512) if family == "clip" else width
-    return Checkpoint(name, folder, _version(folder), dimensions)
+    return Checkpoint(name, folder, _version(folder), dimensions, family, *_senses(config))
 
 
 def cache_folder(purpose: str) -> Path:
@@ -98,8 +111,19 @@ def _download(name: str) -> Path:
 def _is_whole(folder: Path) -> bool:
     """A download that was interrupted leaves some of the files."""
     has_vocabulary = any((folder / name).exists() for name in ("tokenizer.json", "spiece.model", "merges.txt"))
-    has_settings = all((folder / name).exists() for name in ("preprocessor_config.json", "tokenizer_config.json"))
-    return has_vocabulary and has_settings and _has_weights(folder)
+    sees, reads = _senses(json.loads((folder / "config.json").read_bytes()))
+    can_read = has_vocabulary and (folder / "tokenizer_config.json").exists()
+    return (
+        ((folder / "preprocessor_config.json").exists() or not sees)
+        and (can_read or not reads)
+        and _has_weights(folder)
+    )
+
+
+def _senses(config: dict[str, object]) -> tuple[bool, bool]:
+    """Whether the model takes images, and whether it takes texts."""
+    takes_both = config.get("model_type") in FAMILIES
+    return takes_both or "patch_size" in config, takes_both or "vocab_size" in config
 
 
 def _has_weights(folder: Path) -> bool:

@@ -7,6 +7,7 @@ torch never shares a CPU process with FAISS: on macOS their two copies of OpenMP
 import re
 import string
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,40 +16,44 @@ import torch
 from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers, processors
 from transformers import AutoTokenizer
 
+from retrieval.encoders.checkpoints import find_backbone
+from retrieval.encoders.exporting import save_for_openvino
 from retrieval.encoders.inputs import InputSpec
-from retrieval.encoders.quiet_openvino import openvino
-from retrieval.encoders.towers import ImageAndPatches, ImageTower, TextTower, load_model, load_processor
+from retrieval.encoders.towers import ImageAndPatches, image_tower, load_model, load_processor, text_tower
+
+LONGEST_SENTENCE = 64  # tokens
 
 
-def convert(checkpoint: Path, out: Path, device: str) -> None:
-    model, processor = load_model(checkpoint, torch.float32), load_processor(checkpoint)
-    tokenizer = AutoTokenizer.from_pretrained(checkpoint)
-
-    spec = _input_spec(model, processor, tokenizer)
+def convert(folder: Path, out: Path, device: str) -> None:
+    checkpoint, model, spec = find_backbone(str(folder)), load_model(folder, torch.float32), InputSpec()
+    if checkpoint.sees:
+        spec = _for_images(spec, model, load_processor(folder))
+    if checkpoint.reads:
+        tokenizer = AutoTokenizer.from_pretrained(folder)
+        _portable(tokenizer).save(str(out / "tokenizer.json"), pretty=False)
+        length = model.config.text_config.max_position_embeddings if checkpoint.sees else LONGEST_SENTENCE
+        spec = replace(spec, text_length=length, padding_token=tokenizer.pad_token_id)
     spec.save(out)
-    _portable(tokenizer).save(str(out / "tokenizer.json"), pretty=False)
-    if device != "cpu":
-        return
 
-    pixels = torch.zeros((1, spec.side, spec.side, 3), dtype=torch.uint8)
-    _save(ImageAndPatches(ImageTower(model, processor)), out / "image.xml", pixels=pixels)
-
-    text = TextTower(model)
-    ids = torch.full((1, spec.text_length), spec.padding_token)
-    np.save(out / "tokens.npy", text.token_table.numpy())
-    _save(text, out / "text.xml", ids=ids, rows=text.token_table[ids])
+    if device == "cpu" and checkpoint.sees:
+        pixels = torch.zeros((1, spec.side, spec.side, 3), dtype=torch.uint8)
+        save_for_openvino(ImageAndPatches(image_tower(model, folder)), out / "image.xml", pixels=pixels)
+    if device == "cpu" and checkpoint.reads:
+        text, ids = text_tower(model), torch.full((1, spec.text_length), spec.padding_token)
+        np.save(out / "tokens.npy", text.token_table.numpy())
+        save_for_openvino(text, out / "text.xml", ids=ids, rows=text.token_table[ids])
 
 
-def _input_spec(model: Any, processor: Any, tokenizer: Any) -> InputSpec:
-    vision = model.config.vision_config
+def _for_images(spec: InputSpec, model: Any, processor: Any) -> InputSpec:
+    vision = getattr(model.config, "vision_config", None)
+    if vision is None:
+        # Without its usual crop, so that its grid covers the whole chip.
+        size = processor.crop_size if processor.do_center_crop else processor.size
+        return replace(spec, side=size.height, resample=int(processor.resample))
+
     side = getattr(vision, "image_size", None) or int(vision.num_patches**0.5) * vision.patch_size
-    return InputSpec(
-        side=side,
-        shortest_edge=getattr(processor.size, "shortest_edge", None),
-        resample=int(processor.resample),
-        text_length=model.config.text_config.max_position_embeddings,
-        padding_token=tokenizer.pad_token_id,
-    )
+    shortest_edge = getattr(processor.size, "shortest_edge", None)
+    return replace(spec, side=side, shortest_edge=shortest_edge, resample=int(processor.resample))
 
 
 def _portable(tokenizer: Any) -> Any:
@@ -72,14 +77,6 @@ def _portable(tokenizer: Any) -> Any:
     end = (tokenizer.eos_token, tokenizer.eos_token_id)
     portable.post_processor = processors.TemplateProcessing(single=f"$A {end[0]}", special_tokens=[end])
     return portable
-
-
-def _save(tower: torch.nn.Module, path: Path, **examples: torch.Tensor) -> None:
-    """The inputs go by name, since the converter orders them by their first use and drops those that have none."""
-    with torch.no_grad():
-        converted = openvino.convert_model(torch.export.export(tower.eval(), (), examples))
-    converted.reshape({port: list(examples[port.any_name].shape) for port in converted.inputs})
-    openvino.save_model(converted, path, compress_to_fp16=False)
 
 
 if __name__ == "__main__":

@@ -22,7 +22,7 @@ from retrieval.errors import InputError
 from retrieval.vectors import normalise
 from retrieval.wording import _
 
-CONVERSION_FORMAT = 3  # raise it when conversion.py writes something else
+CONVERSION_FORMAT = 4  # raise it when conversion.py writes something else
 
 _loading = threading.Lock()
 
@@ -32,6 +32,8 @@ class Backend(Protocol):
     def batch_size(self) -> int: ...
 
     def run_images(self, pixels: np.ndarray) -> np.ndarray: ...
+
+    def run_images_and_patches(self, pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]: ...
 
     def run_patches(self, pixels: np.ndarray) -> np.ndarray: ...
 
@@ -46,6 +48,11 @@ class Encoder:
         self._backend = backend
         self._spec = InputSpec.load(folder)
         self._encode_empty_prompt = cache(self.encode_prompt)
+
+    @property
+    def version(self) -> str:
+        """Differs whenever its vectors may."""
+        return self._folder.name
 
     @property
     def batch_size(self) -> int:
@@ -72,6 +79,11 @@ class Encoder:
     def encode_pixels(self, pixels: list[np.ndarray]) -> np.ndarray:
         return normalise(self._backend.run_images(np.stack(pixels)))
 
+    def encode_with_tokens(self, pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """In one pass, each image's vector and those of its patches."""
+        vectors, patches = self._backend.run_images_and_patches(pixels)
+        return normalise(vectors), patches
+
     def seen_part(self, size: tuple[int, int]) -> Edges:
         return self._spec.seen_part(size)
 
@@ -83,14 +95,23 @@ class Encoder:
     def encode_text(self, text: str) -> np.ndarray:
         """The vector to search by, for a text as a user types it."""
         parts = [
-            self.encode_prompt(prompt.full) - EMPTY_PROMPT_SHARE * self._encode_empty_prompt(prompt.empty)
-            for prompt in prompts_for(text)
+            weight * (self.encode_prompt if weight > 0 else self._encode_empty_prompt)(prompt)
+            for prompt, weight in self.terms_of(text)
         ]
         return normalise(np.sum(parts, axis=0))
 
+    def terms_of(self, text: str) -> list[tuple[str, float]]:
+        """The prompts that add up to a text's vector, with their weights. A model that knows no images needs none."""
+        if not self._spec.side:
+            return [(text, 1)]
+        return [term for full, empty in prompts_for(text) for term in ((full, 1), (empty, -EMPTY_PROMPT_SHARE))]
+
+    def token_ids(self, prompt: str) -> np.ndarray:
+        return self._reader.read(prompt).ids
+
     def encode_prompt(self, prompt: str) -> np.ndarray:
         """The model's own vector for exactly these words."""
-        return normalise(self._backend.run_text(self._reader.read(prompt).ids))
+        return normalise(self._backend.run_text(self.token_ids(prompt)))
 
     def cuts(self, text: str) -> bool:
         """Whether the end of `text` lies beyond what the model reads."""

@@ -14,11 +14,11 @@ Edges = tuple[float, float, float, float]  # left, top, right and bottom, in pix
 
 @dataclass(frozen=True)
 class InputSpec:
-    side: int  # of the square that the model sees
-    shortest_edge: int | None  # resize to this and crop the middle, or else squeeze into the square
-    resample: int
-    text_length: int
-    padding_token: int
+    side: int = 0  # of the square that the model sees
+    shortest_edge: int | None = None  # resize to this and crop the middle, or else squeeze into the square
+    resample: int = 0
+    text_length: int = 0
+    padding_token: int = 0
 
     def save(self, folder: Path) -> None:
         (folder / "inputs.json").write_text(json.dumps(asdict(self)))

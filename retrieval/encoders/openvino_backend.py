@@ -28,21 +28,17 @@ class OpenVinoBackend:
             return IMAGES_PER_STREAM * max(2, len(self._image_streams))
 
     def run_images(self, pixels: np.ndarray) -> np.ndarray:
-        vectors: dict[int, np.ndarray] = {}
-
-        def keep(request: Any, position: int) -> None:
-            vectors[position] = request.get_output_tensor(0).data[0].copy()
-
         with self._image_lock:
-            self._image_streams.set_callback(keep)
-            for position, image in enumerate(pixels):
-                self._image_streams.start_async(image[None], position)
-            self._image_streams.wait_all()
-        return np.stack([vectors[position] for position in range(len(pixels))])
+            return _run_each(self._image_streams, pixels)[VECTOR]
+
+    def run_images_and_patches(self, pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        with self._image_lock:
+            vectors, patches = _run_each(self._both_streams, pixels)
+        return vectors, patches
 
     def run_patches(self, pixels: np.ndarray) -> np.ndarray:
         with self._patches_lock:
-            return self._patches_request.infer([pixels[None]])[0]
+            return self._patches_request.infer([pixels[None]])[0][0]
 
     def run_text(self, ids: np.ndarray) -> np.ndarray:
         rows = np.load(self._folder / "tokens.npy", mmap_mode="r")[ids]
@@ -52,22 +48,40 @@ class OpenVinoBackend:
 
     @cached_property
     def _image_streams(self) -> Any:
-        return openvino.AsyncInferQueue(self._compile("image.xml", VECTOR, "THROUGHPUT"))
+        return openvino.AsyncInferQueue(self._compile("image.xml", [VECTOR], "THROUGHPUT"))
+
+    @cached_property
+    def _both_streams(self) -> Any:
+        return openvino.AsyncInferQueue(self._compile("image.xml", [VECTOR, PATCHES], "THROUGHPUT"))
 
     @cached_property
     def _patches_request(self) -> Any:
-        return self._compile("image.xml", PATCHES, "LATENCY").create_infer_request()
+        return self._compile("image.xml", [PATCHES], "LATENCY").create_infer_request()
 
     @cached_property
     def _text_request(self) -> Any:
-        return self._compile("text.xml", VECTOR, "LATENCY").create_infer_request()
+        return self._compile("text.xml", [VECTOR], "LATENCY").create_infer_request()
 
-    def _compile(self, name: str, output: int, hint: str) -> Any:
-        """Only what leads to that output is run."""
+    def _compile(self, name: str, outputs: list[int], hint: str) -> Any:
+        """Only what leads to those outputs is run."""
         core = openvino.Core()
         tower = core.read_model(self._folder / name)
-        wanted = openvino.Model([tower.get_results()[output]], tower.get_parameters())
+        wanted = openvino.Model([tower.get_results()[output] for output in outputs], tower.get_parameters())
 
         # Threads pinned to cores could not step aside for the web server.
         settings = {"PERFORMANCE_HINT": hint, "ENABLE_CPU_PINNING": False}
         return core.compile_model(wanted, "CPU", settings)
+
+
+def _run_each(streams: Any, pixels: np.ndarray) -> list[np.ndarray]:
+    """Each of the model's outputs, for all the images."""
+    results: dict[int, list[np.ndarray]] = {}
+
+    def keep(request: Any, position: int) -> None:
+        results[position] = [tensor.data[0].copy() for tensor in request.output_tensors]
+
+    streams.set_callback(keep)
+    for position, image in enumerate(pixels):
+        streams.start_async(image[None], position)
+    streams.wait_all()
+    return [np.stack(output) for output in zip(*(results[position] for position in range(len(pixels))), strict=True)]

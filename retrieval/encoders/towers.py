@@ -12,6 +12,8 @@ from transformers import AutoModel
 # Imported from its own module, since the top-level name asks for torchvision.
 from transformers.models.auto.image_processing_auto import AutoImageProcessor
 
+from retrieval.encoders.checkpoints import FAMILIES
+
 NEARBY_PATCHES = 1.0  # the standard deviation of a patch's neighbourhood
 
 
@@ -25,64 +27,102 @@ def load_processor(folder: Path) -> Any:
     return AutoImageProcessor.from_pretrained(folder, backend="pil")
 
 
-class ImageTower(nn.Module):
+def image_tower(model: Any, folder: Path) -> "Seeing":
+    kind = ImageTower if model.config.model_type in FAMILIES else PlainImageTower
+    return kind(model, load_processor(folder))
+
+
+def text_tower(model: Any) -> "TextTower | SentenceTower":
+    return TextTower(model) if model.config.model_type in FAMILIES else SentenceTower(model)
+
+
+class Seeing(nn.Module):
     """Takes bytes of shape (images, side, side, 3)."""
 
     def __init__(self, model: Any, processor: Any) -> None:
         super().__init__()
+        self.mean = nn.Buffer(torch.tensor(processor.image_mean, dtype=model.dtype) * 255)
+        self.spread = nn.Buffer(torch.tensor(processor.image_std, dtype=model.dtype) * 255)
+
+    def forward(self, pixels: torch.Tensor) -> torch.Tensor:
+        return self.with_patches(pixels)[0]
+
+    def with_patches(self, pixels: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        """Also a vector for each patch, row by row."""
+        raise NotImplementedError
+
+    def _values(self, pixels: torch.Tensor) -> torch.Tensor:
+        return (pixels.to(self.mean.dtype) - self.mean) / self.spread
+
+
+class PlainImageTower(Seeing):
+    """A vision transformer that knows no text."""
+
+    def __init__(self, model: Any, processor: Any) -> None:
+        super().__init__(model, processor)
+        self.vision = model
+
+    def with_patches(self, pixels: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        tokens = self.vision(pixel_values=self._values(pixels).permute(0, 3, 1, 2)).last_hidden_state
+        # Class and register tokens come first.
+        return tokens[:, 0], tokens[:, -((pixels.shape[1] // self.vision.config.patch_size) ** 2) :]
+
+
+class ImageTower(Seeing):
+    def __init__(self, model: Any, processor: Any) -> None:
+        super().__init__(model, processor)
         self.vision = model.vision_model
         self.projection = getattr(model, "visual_projection", nn.Identity())
         self.family = model.config.model_type
         self.patch_side = model.config.vision_config.patch_size
-        self.mean = nn.Buffer(torch.tensor(processor.image_mean, dtype=model.dtype) * 255)
-        self.spread = nn.Buffer(torch.tensor(processor.image_std, dtype=model.dtype) * 255)
         self.nearby = nn.Buffer(_nearby(self.vision.embeddings.num_patches).to(model.dtype))
 
     def forward(self, pixels: torch.Tensor) -> torch.Tensor:
-        if self.family == "siglip2":
+        if self.family != "clip":
             return self.vision.head(self._siglip_tokens(pixels))
         return self.projection(self.vision(pixel_values=self._values(pixels).permute(0, 3, 1, 2)).pooler_output)
 
-    def patches(self, pixels: torch.Tensor) -> torch.Tensor:
-        """For one image, a vector for each patch, row by row: the tower's output, were it to attend only near there."""
+    def with_patches(self, pixels: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        """A patch's vector is the tower's output, were it to attend only near there."""
         if self.family != "clip":
-            return self.vision.head((self.nearby @ self._siglip_tokens(pixels)[0])[:, None])
+            tokens = self._siglip_tokens(pixels)
+            patches = self.vision.head((self.nearby @ tokens).flatten(0, 1)[:, None])
+            return self.vision.head(tokens), patches.unflatten(0, tokens.shape[:2])
 
         # CLIP has no head. Its last layer's values stand in, as in MaskCLIP (Zhou, Loy and Dai, 2022).
         *layers, last = self.vision.encoder.layers
         hidden = self.vision.pre_layrnorm(self.vision.embeddings(self._values(pixels).permute(0, 3, 1, 2)))
         for layer in layers:
             hidden = layer(hidden, None)
-        values = last.self_attn.v_proj(self.nearby @ last.layer_norm1(hidden)[0, 1:])
-        return self.projection(self.vision.post_layernorm(last.self_attn.out_proj(values)))
-
-    def _values(self, pixels: torch.Tensor) -> torch.Tensor:
-        return (pixels.to(self.mean.dtype) - self.mean) / self.spread
+        values = last.self_attn.out_proj(last.self_attn.v_proj(self.nearby @ last.layer_norm1(hidden)[:, 1:]))
+        whole = last(hidden, None)[:, 0]
+        return self.projection(self.vision.post_layernorm(whole)), self.projection(self.vision.post_layernorm(values))
 
     def _siglip_tokens(self, pixels: torch.Tensor) -> torch.Tensor:
-        values = self._values(pixels)
+        hidden = self.vision.encoder(inputs_embeds=self._siglip_embeddings(self._values(pixels))).last_hidden_state
+        return self.vision.post_layernorm(hidden)
+
+    def _siglip_embeddings(self, values: torch.Tensor) -> torch.Tensor:
+        embeddings, patch = self.vision.embeddings, self.patch_side
         if self.family == "siglip":
-            return self.vision(pixel_values=values.permute(0, 3, 1, 2)).last_hidden_state
+            return embeddings(values.permute(0, 3, 1, 2))
 
         # SigLIP 2's NaFlex variant, given the square grid that its position table was learned on.
-        embeddings, patch = self.vision.embeddings, self.patch_side
         across = embeddings.position_embedding_size
         patches = values.reshape(-1, across, patch, across, patch, 3).transpose(2, 3)
         tokens = embeddings.patch_embedding(patches.reshape(-1, across * across, patch * patch * 3))
-
-        hidden = self.vision.encoder(inputs_embeds=tokens + embeddings.position_embedding.weight).last_hidden_state
-        return self.vision.post_layernorm(hidden)
+        return tokens + embeddings.position_embedding.weight
 
 
 class ImageAndPatches(nn.Module):
     """Both uses of the image tower in one graph, so that its weights are stored once."""
 
-    def __init__(self, tower: ImageTower) -> None:
+    def __init__(self, tower: Seeing) -> None:
         super().__init__()
         self.tower = tower
 
     def forward(self, pixels: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        return self.tower(pixels), self.tower.patches(pixels)
+        return self.tower.with_patches(pixels)
 
 
 class TextTower(nn.Module):
@@ -98,6 +138,20 @@ class TextTower(nn.Module):
     def forward(self, ids: torch.Tensor, rows: torch.Tensor) -> torch.Tensor:
         self.text.embeddings.token_embedding.rows = rows
         return self.projection(self.text(input_ids=ids).pooler_output)
+
+
+class SentenceTower(nn.Module):
+    """A text encoder that knows no images. It takes what `TextTower` does, and gives the mean of its tokens."""
+
+    def __init__(self, model: Any) -> None:
+        super().__init__()
+        self.text = model
+        self.token_table = model.get_input_embeddings().weight.detach().cpu()
+
+    def forward(self, ids: torch.Tensor, rows: torch.Tensor) -> torch.Tensor:
+        is_word = (ids != self.text.config.pad_token_id).to(rows.dtype)
+        tokens = self.text(inputs_embeds=rows, attention_mask=is_word).last_hidden_state
+        return (tokens * is_word[..., None]).sum(dim=1) / is_word.sum(dim=1, keepdim=True)
 
 
 class _GivenRows(nn.Module):

@@ -77,6 +77,10 @@ class Raster:
             self.false_alpha = self._is_alpha_false()
 
     @property
+    def as_stored(self) -> "Raster":
+        return self
+
+    @property
     def properties(self) -> Mapping[str, str | float]:
         return self._facts.properties if self._facts else {}
 

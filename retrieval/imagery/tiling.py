@@ -38,13 +38,17 @@ def windows(width: int, height: int, side: int, sliver: float = SLIVER) -> list[
     """
     if max(width, height) <= WHOLE_UP_TO * side:
         return [Window(0, 0, width, height)]
-    if ceil(width / side) * ceil(height / side) > MAX_WINDOWS:
-        raise InputError(
-            _("The scene would give more than %(most)s chips. Choose larger ones.", most=f"{MAX_WINDOWS:,}")
-        )
+    check_count(ceil(width / side) * ceil(height / side))
 
     spans = product(_spans(height, side, sliver), _spans(width, side, sliver))
     return [Window(x, y, across, down) for (y, down), (x, across) in spans]
+
+
+def check_count(chips: int) -> None:
+    if chips > MAX_WINDOWS:
+        raise InputError(
+            _("The scene would give more than %(most)s chips. Choose larger ones.", most=f"{MAX_WINDOWS:,}")
+        )
 
 
 def side_in_pixels(metres: float, metres_per_pixel: float | None) -> int:

@@ -61,7 +61,7 @@ def warped(raster: Raster, paint: Painter, canvas: Canvas) -> Image.Image:
     """RGBA, and transparent where the raster has nothing."""
     pixels = np.zeros((4, canvas.height, canvas.width), np.uint8)
     grid = raster.grid or NO_PLACE
-    if found := _window_under(raster, grid, canvas):
+    if found := window_under(raster, grid, canvas):
         window, step = found
         warp.reproject(
             np.moveaxis(np.asarray(_reduced(paint, window, step)), -1, 0),
@@ -97,7 +97,7 @@ def _reduced(paint: Painter, window: Window, step: int) -> Image.Image:
     return image
 
 
-def _window_under(raster: Raster, grid: Grid, canvas: Canvas) -> tuple[Window, int] | None:
+def window_under(raster: Raster, grid: Grid, canvas: Canvas) -> tuple[Window, int] | None:
     """The part of the raster that the canvas shows, and how many of its pixels lie across one of the canvas's."""
     try:
         box = (

@@ -1,0 +1,1 @@
+"""Pairs of dates: which files and chips belong together, and how a change is sought without training."""

@@ -1,0 +1,1 @@
+"""How well a ranking finds what texts describe. All figures are in percent."""

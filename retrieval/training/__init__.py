@@ -1,0 +1,1 @@
+"""Trains a model of change. Only `examples.py` and `launching.py` may be imported without torch."""

@@ -13,6 +13,11 @@ USAGE = """usage: terrasift COMMAND [--help]
   thesaurus   Import or print a project's thesaurus.
   scales      Index sub-windows and wider context, or see what that costs.
   search      Rank a project's imagery against a text.
+  changemap   Write a map of where a change happened.
+  import      Add captions, with their splits.
+  train       Improve the search from captions and labels.
+  evaluate    Score the search on the test split.
+  models      List the trained models, or go back to an earlier one.
   adduser     Add a person to a project, and print a sign-in link.
   export      Write a project's labels to a folder.
   verify      Check rows, files, vectors and index against each other."""

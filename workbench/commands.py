@@ -2,15 +2,19 @@
 
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, NoReturn
 
 from django.conf import settings
+from django.core.files.uploadedfile import UploadedFile
 from django.core.management import BaseCommand, CommandParser, call_command
 from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
-from workbench.errors import USER_ERRORS, describe
+from workbench.errors import USER_ERRORS, Refusal, describe
 
 
 class TerrasiftCommand(BaseCommand):
@@ -46,6 +50,15 @@ class TerrasiftCommand(BaseCommand):
     def tell(self, message: str) -> None:
         """Progress goes to standard error, and is no error."""
         self.stderr.write(message, style_func=str)
+
+
+@contextmanager
+def opened_upload(path: Path) -> Iterator[UploadedFile]:
+    """A file in the form that the serializers take."""
+    if not path.is_file():
+        raise Refusal(f"There is no file {path}.")
+    with path.open("rb") as file:
+        yield UploadedFile(file, path.name, size=path.stat().st_size)
 
 
 def _migrate() -> None:

@@ -16,6 +16,7 @@ PACKAGE = Path(__file__).parent
 ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 ENCODER = env.str("TERRASIFT_ENCODER", default="") or "google/siglip2-base-patch16-256"
 POOL_SIZE = env.int("TERRASIFT_POOL_SIZE", default=8192)
+GRID_SIDE = env.int("TERRASIFT_GRID_SIDE", default=4)
 OTHER_NAMES = env.str("TERRASIFT_HOSTS", default="").replace(",", " ").split()
 REDIS_URL = env.str("REDIS_URL", default="")
 
@@ -49,6 +50,8 @@ INSTALLED_APPS = [
     "workbench.tables",
     "workbench.thesaurus",
     "workbench.reports",
+    "workbench.pairs",
+    "workbench.versions",
     "workbench.search",
     "workbench.annotation",
     "workbench.proposals",
@@ -58,6 +61,8 @@ INSTALLED_APPS = [
     "workbench.audits",
     "workbench.captions",
     "workbench.assigning",
+    "workbench.changemaps",
+    "workbench.training",
     "workbench.dashboard",
     "workbench.exports",
     "workbench.operations",

@@ -6,12 +6,14 @@ from workbench.assigning import urls as assigning
 from workbench.audits import urls as audits
 from workbench.captions import urls as captions
 from workbench.catalog import urls as catalog
+from workbench.changemaps import urls as changemaps
 from workbench.classes import urls as classes
 from workbench.dashboard import urls as dashboard
 from workbench.exports import urls as exports
 from workbench.jobs import urls as jobs
 from workbench.maps import urls as maps
 from workbench.operations import urls as operations
+from workbench.pairs import urls as pairs
 from workbench.projects import urls as projects
 from workbench.proposals import urls as proposals
 from workbench.reports import urls as reports
@@ -21,23 +23,11 @@ from workbench.search import urls as search
 from workbench.tables import urls as tables
 from workbench.teaching import urls as teaching
 from workbench.thesaurus import urls as thesaurus
+from workbench.training import urls as training
 
 APPS = (
-    *(projects, jobs, catalog, maps, scales, tables, thesaurus, reports),
-    *(
-        search,
-        annotation,
-        proposals,
-        classes,
-        review,
-        teaching,
-        audits,
-        captions,
-        assigning,
-        dashboard,
-        exports,
-        operations,
-    ),
+    *(projects, jobs, catalog, maps, scales, tables, thesaurus, reports, pairs, search, annotation, proposals),
+    *(classes, review, teaching, audits, captions, assigning, changemaps, training, dashboard, exports, operations),
 )
 
 api = [

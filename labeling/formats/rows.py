@@ -18,3 +18,5 @@ class Row:
     footprint: dict[str, Any] | None  # GeoJSON
     taken: str | None  # ISO 8601
     field: str | None  # the id of the polygon that the chip was cut for
+    # Of a pair, whose other fields are its later image's: the earlier one's archive, path, sha256, window and taken.
+    before: dict[str, Any] | None = None

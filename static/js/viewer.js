@@ -1,14 +1,18 @@
-// The enlarged view of one image.
+// The enlarged view of one image, or of a pair, whose two panes zoom and move together.
 import { onKeys } from "./keys.js";
+import { PairView } from "./pair-view.js";
 
 const MAX_SCALE = 32;
 const STEP_PIXELS = 80;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const dialog = document.getElementById("viewer");
 const stage = dialog.querySelector(".stage");
-const image = stage.querySelector("img");
+const images = [...stage.querySelectorAll("img")];
+const pane = stage.querySelector(".pane");
 const note = stage.appendChild(Object.assign(document.createElement("span"), { className: "note" }));
-let shown = null;
+const pair = images.length > 1 ? new PairView(dialog, redraw) : null;
+let source = null;
+let shown = [];
 let view = { x: 0, y: 0, scale: 1 };
 
 export const isOpen = () => dialog.open;
@@ -16,12 +20,13 @@ export const close = () => dialog.close();
 export const shownName = () => dialog.querySelector(".name").textContent;
 export const addBar = (bar) => dialog.appendChild(bar);
 
-export function open(source, name) {
+export function open(address, name) {
   dialog.querySelector(".name").textContent = name;
-  [shown, note.textContent] = [null, ""];
-  show(source);
+  [shown, note.textContent] = [[], ""];
+  show(address);
 
   if (!dialog.open) dialog.showModal();
+  pair?.opened();
   move({ x: 0, y: 0, scale: 1 });
 }
 
@@ -35,22 +40,32 @@ export function follow(picture) {
 }
 
 // The thumbnail shows at once, and the full image takes its place when it has come.
-function show(source) {
-  if (source === shown) return;
-  image.src = shown = source;
+function show(address) {
+  source = address;
+  (pair?.addresses(source) ?? [source]).forEach((wanted, at) => {
+    if (wanted === shown[at]) return;
+    images[at].src = shown[at] = wanted;
+    if (wanted.includes("/change/")) return;
 
-  const full = new Image();
-  full.onload = () => shown === source && (image.src = full.src);
-  full.src = `${source}&full=1`;
+    const full = new Image();
+    full.onload = () => shown[at] === wanted && (images[at].src = full.src);
+    full.src = `${wanted}&full=1`;
+  });
+}
+
+function redraw() {
+  show(source);
+  move(view);
 }
 
 function move({ x, y, scale }) {
   const within = (offset, side) => Math.min(0, Math.max(side * (1 - scale), offset));
-  view = { x: within(x, stage.clientWidth), y: within(y, stage.clientHeight), scale };
-  image.style.transform = `translate(${view.x}px, ${view.y}px) scale(${scale})`;
+  view = { x: within(x, pane.clientWidth), y: within(y, pane.clientHeight), scale };
+  images.forEach((image) => (image.style.transform = `translate(${view.x}px, ${view.y}px) scale(${scale})`));
 }
 
-function zoom(factor, x = stage.clientWidth / 2, y = stage.clientHeight / 2) {
+function zoom(factor, across = pane.clientWidth / 2, y = pane.clientHeight / 2) {
+  const x = across % pane.clientWidth; // The second pane may lie beside the first.
   const scale = Math.min(MAX_SCALE, Math.max(1, view.scale * factor));
   const grown = scale / view.scale;
   move({ x: x - (x - view.x) * grown, y: y - (y - view.y) * grown, scale });
@@ -85,7 +100,7 @@ stage.addEventListener("pointermove", (event) => {
 // Until the image is zoomed, the arrows are the page's.
 dialog.addEventListener("keydown", (event) => {
   const [right, down] = ARROWS[event.key] ?? [];
-  if (right === undefined || view.scale === 1) return;
+  if (right === undefined || view.scale === 1 || event.target.matches("input")) return;
 
   event.preventDefault();
   event.stopPropagation();

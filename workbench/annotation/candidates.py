@@ -7,6 +7,7 @@ import numpy as np
 from django.conf import settings
 
 from labeling.learner import MAX_TEACHERS
+from retrieval.change.index import PairIndex
 from retrieval.context.conditions import Conditions
 from retrieval.index import Index
 from workbench.annotation.models import Query
@@ -26,7 +27,8 @@ def finder_of(query: Query, vector_set: VectorSet) -> Finder:
     """The query's text is not read again: "last week" would move with the clock."""
     context = [Conditions.from_json(conditions) for conditions in query.context]
     sought = Sought(query.key.text, filters=Conditions.from_json(query.filters), context=context)
-    return Finder(vector_set, query.key.vector, circumstances_of(vector_set, sought))
+    text = "" if any(query.key.examples) else query.key.text
+    return Finder(vector_set, query.key.vector, circumstances_of(vector_set, sought), text)
 
 
 def all_candidates(finder: Finder) -> dict[int, int] | None:
@@ -81,7 +83,7 @@ def _match_rows(query: Query, answered: dict[int, int], dice: np.random.Generato
     return [*rows[:half], *dice.permutation(rows[half:])[:half]]
 
 
-def _neighbours(index: Index, rows: list[int], is_open: np.ndarray) -> np.ndarray:
+def _neighbours(index: Index | PairIndex, rows: list[int], is_open: np.ndarray) -> np.ndarray:
     if not rows:
         return np.empty(0, dtype=np.int64)
 

@@ -45,7 +45,7 @@ def groups_at_draw(audit: Audit, items: Sequence[int]) -> dict[int, Group]:
 
 def count_unframed(audit: Audit) -> int:
     """The items that the query covers now and did not at the draw: new imagery, or what a filter used to shut out."""
-    if audit.query.filters:
+    if audit.query.filters or audit.query.project.vector_set.pairs.filter(skips_dates=True).exists():
         return len(np.setdiff1d(items_kept(audit.query), _unpacked(audit)[0], assume_unique=True))
 
     offered = audit.query.project.items.filter(**OFFERED)

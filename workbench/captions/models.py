@@ -19,11 +19,13 @@ class Caption(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="captions", db_index=False)
     item = models.ForeignKey(Item, models.PROTECT, related_name="captions")
     query = models.ForeignKey(Query, models.PROTECT, null=True, related_name="+")  # whose text it corrects
-    first_author = models.ForeignKey(Person, models.PROTECT, related_name="+", db_index=False)
+    # An imported one has no author, and the name of its file.
+    first_author = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+", db_index=False)
+    source = models.TextField(default="")
 
     text = models.TextField()
     language = models.CharField(max_length=35)
-    author = models.ForeignKey(Person, models.PROTECT, related_name="+", db_index=False)  # of the text that stands
+    author = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+", db_index=False)  # of that text
     review_state = models.CharField(max_length=16, choices=ReviewState, default=ReviewState.WAITING)
     revision = models.IntegerField(default=0)  # the number of its latest
 
@@ -64,7 +66,7 @@ class Revision(models.Model):
     kind = models.CharField(max_length=16, choices=Kind)
     text = models.TextField()
     language = models.CharField(max_length=35)
-    author = models.ForeignKey(Person, models.PROTECT, related_name="+", db_index=False)
+    author = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+", db_index=False)
     created = models.DateTimeField(auto_now_add=True)
     digest = models.CharField(max_length=64)  # of the request
 

@@ -63,16 +63,30 @@ class CaptionFilterInput(serializers.Serializer):
 class CaptionOutput(serializers.ModelSerializer):
     name = serializers.CharField(source="item.name")
     image = serializers.CharField(source="item.image_url")
-    author = serializers.CharField(source="author.name", help_text="Of the text that stands.")
+    author = serializers.CharField(
+        source="author.name", allow_null=True, help_text="Of the text that stands, unless imported."
+    )
 
     class Meta:
         model = Caption
-        fields = ["id", "item", "name", "image", "text", "language", "author", "review_state", "revision", "query"]
+        fields = [
+            "id",
+            "item",
+            "name",
+            "image",
+            "text",
+            "language",
+            "author",
+            "source",
+            "review_state",
+            "revision",
+            "query",
+        ]
 
 
 class RevisionOutput(serializers.ModelSerializer):
     kind = serializers.CharField(help_text=f"One of {', '.join(Revision.Kind.values)}.")
-    author = serializers.CharField(source="author.name")
+    author = serializers.CharField(source="author.name", allow_null=True)
 
     class Meta:
         model = Revision

@@ -1,5 +1,5 @@
 from django.http import HttpResponse
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import extend_schema
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -8,7 +8,8 @@ from rest_framework.views import APIView
 from workbench.catalog.archives import checked_path, skipped_files, start_ingest
 from workbench.catalog.demo import start_demo
 from workbench.catalog.images import render_image
-from workbench.catalog.serializers import FolderInput, ItemOutput, SkippedOutput, UploadInput, UploadOutput
+from workbench.catalog.models import Item
+from workbench.catalog.serializers import FolderInput, ImageInput, ItemOutput, SkippedOutput, UploadInput, UploadOutput
 from workbench.catalog.showing import showing
 from workbench.catalog.uploads import ingest_uploads
 from workbench.downloads import DownloadView
@@ -66,9 +67,12 @@ class Skipped(ListView):
 
 
 class Image(DownloadView):
-    @extend_schema(parameters=[OpenApiParameter("full", bool)], responses={(200, "image/jpeg"): bytes})
+    @extend_schema(parameters=[ImageInput], responses={(200, "image/jpeg"): bytes})
     def get(self, request: Request, item: int) -> HttpResponse:
-        """An item's image, at most 640 pixels across unless `full`. For members."""
+        """An item's image, at most 640 pixels across unless `full`. A pair has two side by side. For members."""
         with showing(request, item) as found:
-            data = render_image(found, full=request.GET.get("full") in ("1", "true"))
-        return HttpResponse(data, "image/jpeg", headers={"Cache-Control": "private, max-age=604800, immutable"})
+            data = render_image(found, **validated(ImageInput, request.GET))
+
+        # A pair's address does not follow its earlier side, or its dates.
+        kept = "max-age=600" if found.kind == Item.Kind.PAIR else "max-age=604800, immutable"
+        return HttpResponse(data, "image/jpeg", headers={"Cache-Control": f"private, {kept}"})

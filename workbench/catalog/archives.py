@@ -103,7 +103,7 @@ def _moved_to(project: Project, path: Path) -> Archive | None:
     """An archive that is gone from its place, and whose images are found under `path` by their hashes."""
     for archive in project.archives.all():
         if not archive.location.exists():
-            items = Item.objects.filter(file__archive=archive, retired=False)
+            items = Item.windows.filter(file__archive=archive, retired=False)
             hashes = dict(items.values_list("file_id", "chip__scene__sha256").distinct()[:FILES_TO_PROVE_A_MOVE])
             found = [_holds(path, file.hashed_paths, hashes[file.id]) for file in File.objects.filter(id__in=hashes)]
             if 2 * sum(found) > len(found):

@@ -1,10 +1,13 @@
 """An item's image as a browser gets it."""
 
+import io
+from collections.abc import Callable
 from functools import lru_cache
 from math import ceil
 
 from PIL import Image
 
+from retrieval.change.pictures import side_by_side
 from retrieval.errors import InputError
 from retrieval.imagery.chips import look_at
 from retrieval.imagery.files import Files, digest, stamp_of
@@ -40,7 +43,23 @@ def picture_of(item: Item, window: Window | None = None, side: int = MOST_SIDE) 
     return shrunk(image, side)
 
 
-def render_image(item: Item, *, full: bool) -> bytes:
+def render_image(item: Item, *, full: bool, side: str = "") -> bytes:
+    return render_sides(item, side, lambda one: _render_chip(one, full=full))
+
+
+def render_sides(item: Item, side: str, render_chip: Callable[[Item], bytes]) -> bytes:
+    """A pair is its two JPEGs side by side, with their dates, unless `side` names one of them."""
+    sides = item.sides
+    if len(sides) == 1 or side:
+        return render_chip(sides[0] if side == "before" else sides[-1])
+    return as_pair(item, *(Image.open(io.BytesIO(render_chip(one))) for one in sides))
+
+
+def as_pair(item: Item, before: Image.Image, after: Image.Image) -> bytes:
+    return as_jpeg(side_by_side(before, after, (item.pair.before_date, item.pair.after_date)), side=2 * FULL_SIDE)
+
+
+def _render_chip(item: Item, *, full: bool) -> bytes:
     _check_unchanged(item)
     is_large, kept = max(item.chip.width, item.chip.height) > THUMBNAIL_SIDE, thumbnail_of(item.chip)
     if is_large and not full and not kept.exists():
@@ -70,7 +89,7 @@ def _files(file: File) -> Files:
 
 def _state(file: File) -> str:
     """All that reading it depends on, since a row is equal to its own earlier self."""
-    return repr((file.archive.location, file.path, file.stamp, file.parts, file.stac))
+    return repr((file.archive.location, file.path, file.stamp, file.parts, file.stac, file.alignment))
 
 
 def _raster(file: File) -> Raster:

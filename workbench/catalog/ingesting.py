@@ -1,4 +1,4 @@
-"""The ingest job's step: list the archive, then read, encode and record what is pending."""
+"""The stages of an ingest: list the archive, then read, encode and record what is pending."""
 
 import time
 from collections.abc import Iterator, Mapping
@@ -7,17 +7,19 @@ from pathlib import Path
 import numpy as np
 from django.db.models import F, Q, Sum
 
+from retrieval.change.grids import pooled
+from retrieval.encoders import Encoder
 from retrieval.given_vectors import read_given_vectors
 from retrieval.vectors import normalise
 from retrieval.wording import _
-from workbench.catalog.listing import GONE, list_files
+from workbench.catalog.listing import GONE
 from workbench.catalog.models import Archive, Cutting, File, VectorSet
 from workbench.catalog.outlines import fields_of
 from workbench.catalog.planning import Planner
 from workbench.catalog.reading import Read, Reader
 from workbench.catalog.recording import record
 from workbench.catalog.sources import files_of
-from workbench.catalog.vector_sets import NewVector, checkpoint_of, encoder_of, known_vectors, vector_set_of
+from workbench.catalog.vector_sets import NewVector, checkpoint_of, encoder_of, known_vectors, own_grids, vector_set_of
 from workbench.errors import Refusal
 from workbench.jobs.models import Job
 from workbench.jobs.progress import Progress
@@ -27,14 +29,11 @@ STEP_SECONDS = 60
 GIVEN_BATCH = 500
 
 
-def ingest_step(job: Job, progress: Progress) -> bool:
-    archive = Archive.objects.select_related("project").get(id=job.subject)
-    if not archive.listed:
-        _list(archive, job, progress)
-
+def work_on(archive: Archive, job: Job, progress: Progress, *, seconds: float = STEP_SECONDS) -> bool:
+    """Says whether nothing is left."""
     pending = archive.files.filter(state=File.State.PENDING)
     if pending.exists():
-        _work(archive, job, progress)
+        _work(archive, job, progress, seconds)
 
     progress.report(STAGE, *_windows(archive))
     if pending.exists():
@@ -45,15 +44,13 @@ def ingest_step(job: Job, progress: Progress) -> bool:
     return True
 
 
-def _list(archive: Archive, job: Job, progress: Progress) -> None:
-    list_files(archive, progress)
-
-    # If the job was queued again meanwhile, there may be files that this listing did not see.
+def note_listed(job: Job) -> None:
+    """Unless the job was queued again meanwhile: there may then be files that the listing did not see."""
     still_ours = Job.objects.filter(id=job.id, lease=job.lease).values("subject")
     Archive.objects.filter(id__in=still_ours).update(listed=True)
 
 
-def _work(archive: Archive, job: Job, progress: Progress) -> None:
+def _work(archive: Archive, job: Job, progress: Progress, seconds: float) -> None:
     if progress.stage != STAGE:
         progress.report(_("Loading the model"))
     vector_set = vector_set_of(archive.project)
@@ -62,7 +59,7 @@ def _work(archive: Archive, job: Job, progress: Progress) -> None:
 
     planner = Planner(archive, files_of(archive), Cutting.of(archive.project), fields_of(archive.project), given)
     reader = Reader(planner, encoder, given)
-    size, deadline = encoder.batch_size if encoder else GIVEN_BATCH, time.monotonic() + STEP_SECONDS
+    size, deadline = encoder.batch_size if encoder else GIVEN_BATCH, time.monotonic() + seconds
     done, total = _windows(archive)
     progress.report(STAGE, done, total)
 
@@ -126,6 +123,15 @@ def _vectors(vector_set: VectorSet, reader: Reader, reads: list[Read]) -> dict[s
     known = known_vectors(vector_set, [read.chip for read in lacking.values()])
     pixels = {key: read.pixels for key, read in lacking.items() if key not in known and read.pixels is not None}
     if pixels and reader.encoder:
-        known.update(zip(pixels, reader.encoder.encode_pixels(list(pixels.values())), strict=True))
+        known.update(zip(pixels, _encoded(vector_set, reader.encoder, list(pixels.values())), strict=True))
+    return vectors | {key: known[key] for key in lacking}
 
-    return vectors | {key: NewVector(known[key], given=False) for key in lacking}
+
+def _encoded(vector_set: VectorSet, encoder: Encoder, pixels: list[np.ndarray]) -> list[NewVector]:
+    if not vector_set.project.of_pairs:
+        return [NewVector(values, given=False) for values in encoder.encode_pixels(pixels)]
+
+    images = np.stack(pixels)
+    vectors, tokens = encoder.encode_with_tokens(images)
+    grids = pooled(tokens, images, own_grids(vector_set).side)
+    return [NewVector(values, given=False, grid=grid) for values, grid in zip(vectors, grids, strict=True)]

@@ -1,11 +1,11 @@
 """The first stage of an ingest: which of an archive's files are new or have changed."""
 
-import hashlib
 from collections.abc import Iterator, Sequence
 from itertools import batched, count
 
 from django.db import transaction
 
+from retrieval.change.folders import turn_of
 from retrieval.imagery.archives import open_archive
 from retrieval.imagery.entries import Entry, is_json
 from retrieval.imagery.rasters import has_own_place, is_one_scene, is_raster
@@ -93,7 +93,7 @@ def _note(archive: Archive, entries: Sequence[Entry]) -> set[int]:
             parts=entry.parts,
             stac=entry.stac,
             stamp=entry.stamp,
-            turn=int.from_bytes(hashlib.sha256(entry.path.encode()).digest()[:7]),
+            turn=turn_of(entry.path),
             state=File.State.SKIPPED if entry.problem else File.State.PENDING,
             problem=entry.problem,
         )

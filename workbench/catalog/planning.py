@@ -11,7 +11,7 @@ from retrieval.imagery.files import Files, digest, size_in, suffix_of
 from retrieval.imagery.pictures import MAX_PIXELS, Header, decode, read_header
 from retrieval.imagery.places import as_geojson
 from retrieval.imagery.rasters import Raster, is_raster
-from retrieval.imagery.tiling import MOST_SIDE, SLIVER, Cut, Window, side_in_pixels, windows
+from retrieval.imagery.tiling import MOST_SIDE, SLIVER, Cut, Window, windows
 from retrieval.wording import _
 from workbench.catalog.models import Archive, Chip, Cutting, File, Scene
 from workbench.catalog.sensors import sensor_for
@@ -28,10 +28,12 @@ class Plan:
     rendering: str
     cuts: list[Cut]
     place: dict[str, Any] | None  # of a scene that has no projection
+    lattice: str
 
     def chip(self, position: int) -> Chip:
         window, field, outline, polygon = self.cuts[position]
         chip = Chip(scene=self.scene, rendering=self.rendering, field=field, outline=outline, **window._asdict())
+        chip.lattice = self.lattice
         if polygon:
             chip.footprint = as_geojson(polygon)
         else:
@@ -63,7 +65,8 @@ class Planner:
         cuts, sensor = self._cuts(file, raster, sliver=0 if earlier else SLIVER), sensor_for(self.archive, raster)
         scene = Scene(sha256=sha256, width=raster.width, height=raster.height, sensor=sensor)
         scene.taken, scene.properties = raster.taken or header.taken, dict(raster.properties)
-        return Plan(raster, scene, sensor.rendering, cuts, header.place or file.stac.get("footprint"))
+        lattice = file.lattice.digest if file.lattice else ""
+        return Plan(raster, scene, sensor.rendering, cuts, header.place or file.stac.get("footprint"), lattice)
 
     def _raster(self, file: File) -> Raster | None:
         """None for what is read as a photo, which a JPEG that is named .tif is too."""
@@ -116,7 +119,6 @@ class Planner:
                 raise InputError(_("The scene holds none of the project's fields."))
             return cuts
 
-        side = self.cutting.size
-        if self.cutting.unit == Cutting.Unit.METRES:
-            side = side_in_pixels(side, raster.metres_per_pixel)
-        return [Cut(window) for window in windows(*size, side, sliver)]
+        if (lattice := file.lattice) and lattice.cell:
+            return [Cut(window) for window in lattice.cells()]
+        return [Cut(window) for window in windows(*size, self.cutting.side_in(raster), sliver)]

@@ -12,7 +12,7 @@ from shapely.geometry import shape
 
 from retrieval.wording import _
 from workbench.catalog.items import make_way, note_changes, place_items, retire_items, retire_left_out
-from workbench.catalog.models import Archive, Chip, File, Scene, VectorSet
+from workbench.catalog.models import Archive, Chip, File, Item, Scene, VectorSet
 from workbench.catalog.reading import Read, Unreadable
 from workbench.catalog.vector_sets import NewVector, append_vectors
 from workbench.jobs.models import Job
@@ -61,7 +61,7 @@ def _save_chips(archive: Archive, reads: Sequence[Read]) -> dict[str, Chip]:
         chip.scene.project_id = archive.project_id
         renewed |= _renew(chip.scene, read)
     if _move_chips(reads, stored) or renewed:
-        note_changes(archive)
+        note_changes(archive.project_id)
     chips = {chip.key: stored.get(chip.key, chip) for chip in wanted}
 
     _widen_scenes([(chip.scene, chip.footprint) for chip in wanted if chip.footprint])
@@ -71,14 +71,14 @@ def _save_chips(archive: Archive, reads: Sequence[Read]) -> dict[str, Chip]:
 
 
 def _renew(scene: Scene, read: Scene) -> bool:
-    """For a scene that has gained a band, a metadata file or a STAC item. A bare copy of it erases nothing."""
-    facts = read.sensor_id, read.taken or scene.taken, read.properties or scene.properties
-    if facts == (scene.sensor_id, scene.taken, scene.properties):
+    """For a scene that has gained a band, a metadata file, a STAC item or a lattice. A bare copy erases nothing."""
+    facts = read.sensor_id, read.taken or scene.taken, read.properties or scene.properties, read.width, read.height
+    if facts == (scene.sensor_id, scene.taken, scene.properties, scene.width, scene.height):
         return False
 
-    scene.sensor_id, scene.taken, scene.properties = facts
+    scene.sensor_id, scene.taken, scene.properties, scene.width, scene.height = facts
     if scene.pk:
-        scene.save(update_fields=["sensor", "taken", "properties"])
+        scene.save(update_fields=["sensor", "taken", "properties", "width", "height"])
     return bool(scene.pk)
 
 
@@ -116,7 +116,8 @@ def _advance(reads: Sequence[Read]) -> dict[int, str]:
 
     _count_clouded(reads)
     ended_bare = [file for file, read in latest.items() if read.is_left_out and read.position + 1 == len(read.cut)]
-    bare = File.objects.filter(id__in=ended_bare).exclude(items__retired=False)
+    in_use = Item.windows.filter(file_id__in=ended_bare, retired=False).values("file_id")
+    bare = File.objects.filter(id__in=ended_bare).exclude(id__in=in_use)
     return {file: CLOUDED if clouded else NO_DATA for file, clouded in bare.values_list("id", "clouded")}
 
 

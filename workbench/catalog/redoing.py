@@ -73,7 +73,7 @@ def preview(sensor: Sensor, rendering: Rendering, *, place: float) -> bytes:
 
 
 def _items(sensor: Sensor) -> QuerySet[Item]:
-    items = Item.objects.filter(chip__scene__sensor=sensor, retired=False)
+    items = Item.windows.filter(chip__scene__sensor=sensor, retired=False)
     if not items.exists():
         raise Refusal(_("This sensor has no chips to show."), status=409)
     return items.select_related("file__archive", "chip__scene").order_by("id")
@@ -95,5 +95,5 @@ def _ingest_again(project: Project, which: Q) -> None:
     for archive in Archive.objects.filter(id__in=files.values("archive_id")):
         start_ingest(project=project, path=archive.location)
     # Skipped files are the listing's to try again, and a scene with a given vector stays as it was encoded.
-    given = Item.objects.filter(project=project, retired=False, chip__vectors__given=True).values("file_id")
+    given = Item.windows.filter(project=project, retired=False, chip__vectors__given=True).values("file_id")
     files.exclude(state=File.State.SKIPPED).exclude(id__in=given).update(state=File.State.PENDING, windows_done=0)

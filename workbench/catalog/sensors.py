@@ -19,6 +19,7 @@ SLOW_SCENES_SAMPLED = 4
 
 def sensor_for(archive: Archive, raster: Raster) -> Sensor:
     """A new sensor's stretch is measured on several of the archive's scenes: the first may be all forest."""
+    raster = raster.as_stored
     name = sensor_of(raster)
     if known := Sensor.objects.filter(project_id=archive.project_id, name=name).first():
         return known
@@ -33,6 +34,6 @@ def _alike(archive: Archive, sensor: str) -> Iterator[Raster]:
     files = files_of(archive)
     for file in archive.files.filter(is_raster, state=File.State.PENDING).order_by("turn")[:FILES_TRIED]:
         with contextlib.suppress(InputError):
-            raster = raster_in(files, file)
+            raster = raster_in(files, file).as_stored
             if sensor_of(raster) == sensor:
                 yield raster

@@ -20,6 +20,11 @@ class UploadOutput(serializers.Serializer):
     jobs = JobOutput(many=True, help_text="Empty if no file was an image, a zip or a STAC file.")
 
 
+class ImageInput(serializers.Serializer):
+    full = serializers.BooleanField(default=False, help_text="At the size for zooming in.")
+    side = serializers.ChoiceField(["before", "after"], default="", help_text="Only this one of a pair's images.")
+
+
 class ItemOutput(serializers.Serializer):
     id = serializers.IntegerField()
     name = serializers.CharField()

@@ -9,6 +9,7 @@ from retrieval.imagery.archives import open_archive
 from retrieval.imagery.entries import FORMAT_NAMES, Entry
 from retrieval.imagery.files import Files
 from retrieval.imagery.rasters import Raster, open_raster
+from retrieval.imagery.regridding import Regridded
 from retrieval.imagery.remote import LocalOrRemote, Remote
 from retrieval.imagery.stac import scenes_in, stac_files
 from retrieval.wording import _
@@ -32,7 +33,8 @@ def files_of(archive: Archive, *, remote: bool = True) -> Files:
 
 
 def raster_in(files: Files, file: File) -> Raster:
-    return open_raster(files, file.path, file.parts, file.description)
+    raster = open_raster(files, file.path, file.parts, file.description)
+    return Regridded(raster, lattice.canvas) if (lattice := file.lattice) else raster
 
 
 def holds_imagery(path: Path) -> bool:

@@ -2,16 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from itertools import batched
+from typing import Any, NamedTuple
 from uuid import UUID
 
 import numpy as np
-from django.db.models import Exists, OuterRef, QuerySet
+from django.conf import settings
+from django.db.models import Exists, F, Model, OuterRef, QuerySet
 
 from retrieval.encoders import Checkpoint, Encoder, find_checkpoint, load_encoder
 from retrieval.vectors import checksum
 from retrieval.wording import _
-from workbench.catalog.models import OFFERED, Chip, Item, Vector, VectorSet
+from workbench.catalog.models import OFFERED, Chip, GridSet, Item, Pair, Vector, VectorSet
 from workbench.errors import Refusal
 from workbench.projects.models import Project
 
@@ -21,6 +23,7 @@ ROWS_IN_A_QUERY = 5000
 class NewVector(NamedTuple):
     values: np.ndarray
     given: bool
+    grid: np.ndarray | None = None  # in a project of pairs
 
 
 def vector_set_of(project: Project) -> VectorSet:
@@ -50,7 +53,14 @@ def encoder_of(vector_set: VectorSet) -> Encoder:
     return load_encoder(checkpoint_of(vector_set))
 
 
-def known_vectors(vector_set: VectorSet, chips: Sequence[Chip]) -> dict[str, np.ndarray]:
+def own_grids(vector_set: VectorSet) -> GridSet:
+    """Those of the project's own encoder, which a project of pairs keeps of each chip."""
+    own: dict[str, Any] = {"backbone_version": vector_set.model_version, "dimensions": vector_set.dimensions}
+    first = vector_set.grid_sets.filter(**own).order_by("id").first()
+    return first or vector_set.grid_sets.get_or_create(side=settings.GRID_SIDE, **own)[0]
+
+
+def known_vectors(vector_set: VectorSet, chips: Sequence[Chip]) -> dict[str, NewVector]:
     """By chip key, what this model has already made of these chips, here or in another project."""
     stored = Vector.objects.filter(
         chip__scene__sha256__in={chip.scene.sha256 for chip in chips},
@@ -58,12 +68,31 @@ def known_vectors(vector_set: VectorSet, chips: Sequence[Chip]) -> dict[str, np.
         chip__y__in={chip.y for chip in chips},
         vector_set__model_version=vector_set.model_version,
     )
+    grid_sets = _grids_like_its_own(vector_set) if vector_set.project.of_pairs else None
     found = {}
     for vector in stored.select_related("chip__scene", "vector_set"):
-        may_use = vector.vector_set_id == vector_set.id or not vector.given
+        is_own, grids = vector.vector_set_id == vector_set.id, (grid_sets or {}).get(vector.vector_set_id)
+        grid = grids.read(np.array([vector.row]))[0] if grids and vector.row < grids.count else None
+        may_use = is_own or (not vector.given and (grid_sets is None or grid is not None))
         if may_use and (values := vector.vector_set.file.intact(vector.row, vector.checksum)) is not None:
-            found[vector.chip.key] = values
+            found[vector.chip.key] = NewVector(values, given=False, grid=grid)
     return found
+
+
+def _grids_like_its_own(vector_set: VectorSet) -> dict[int, GridSet]:
+    alike = GridSet.objects.filter(backbone_version=vector_set.model_version, side=own_grids(vector_set).side)
+    return {grid_set.vector_set_id: grid_set for grid_set in alike}
+
+
+def append_grids(grid_set: GridSet, start: int, grids: np.ndarray) -> None:
+    """Only what follows on from its last row. The caller holds the lock on the vector set."""
+    if GridSet.objects.filter(id=grid_set.id, count=start).update(count=start + len(grids)):
+        grid_set.file.write(start, grids.reshape(len(grids), -1))
+
+
+def even_grid(grid_set: GridSet, vector: np.ndarray) -> np.ndarray:
+    """For a vector that was made elsewhere."""
+    return np.tile(vector, (grid_set.side**2, 1))
 
 
 def append_vectors(vector_set: VectorSet, vectors: Mapping[Chip, NewVector]) -> None:
@@ -72,7 +101,7 @@ def append_vectors(vector_set: VectorSet, vectors: Mapping[Chip, NewVector]) -> 
     The file is written before the rows commit, so a row never points at a vector that is not there.
     """
     have = set(vector_set.vectors.filter(chip__in=vectors).values_list("chip_id", flat=True))
-    new = [(chip, values, given) for chip, (values, given) in vectors.items() if chip.id not in have]
+    new = [(chip, values, given) for chip, (values, given, _grid) in vectors.items() if chip.id not in have]
     if not new:
         return
 
@@ -81,23 +110,35 @@ def append_vectors(vector_set: VectorSet, vectors: Mapping[Chip, NewVector]) -> 
         Vector(vector_set=vector_set, chip=chip, row=row, checksum=checksum(values), given=given)
         for row, (chip, values, given) in enumerate(new, start=vector_set.count)
     )
+    if vector_set.project.of_pairs:
+        grid_set, grids = own_grids(vector_set), [(vectors[chip].grid, values) for chip, values, _ in new]
+        filled = [even_grid(grid_set, values) if grid is None else grid for grid, values in grids]
+        append_grids(grid_set, vector_set.count, np.stack(filled))
     vector_set.count += len(new)
 
 
+def with_rows[Row: Model](vector_set: VectorSet, found: QuerySet[Row], *, item: str = "") -> QuerySet[Any]:
+    """Of the project's, those in the index, each with its `row` there. `item` leads to their items, as "item__"."""
+    if vector_set.project.of_pairs:
+        # Not by the vector set, as SQLite would then walk all of its pairs.
+        return found.filter(**{f"{item}pair__isnull": False}).annotate(row=F(f"{item}pair__row"))
+    return found.filter(**{f"{item}chip__vectors__vector_set": vector_set}).annotate(row=F(f"{item}chip__vectors__row"))
+
+
 def items_at(vector_set: VectorSet, rows: np.ndarray) -> dict[int, int]:
-    """Each offered item whose vector is in one of these rows, with that row."""
+    """Each offered item that has one of these rows of the index, with that row."""
+    owners, item = (vector_set.pairs, "item") if vector_set.project.of_pairs else (vector_set.vectors, "chip__items")
+    offered = {f"{item}__{name}": value for name, value in OFFERED.items()}
+
     found: dict[int, int] = {}
-    offered = {f"chip__items__{name}": value for name, value in OFFERED.items()}
-    for start in range(0, len(rows), ROWS_IN_A_QUERY):
-        vectors = vector_set.vectors.filter(row__in=rows[start : start + ROWS_IN_A_QUERY].tolist())
-        found.update(vectors.filter(**offered).values_list("chip__items__id", "row"))
+    for some in batched(rows.tolist(), ROWS_IN_A_QUERY, strict=False):
+        found.update(owners.filter(row__in=some, **offered).values_list(f"{item}__id", "row"))
     return found
 
 
 def rows_of(vector_set: VectorSet, items: QuerySet[Item]) -> dict[int, int]:
-    """Each of these items that has a vector, with its row."""
-    in_set = items.filter(chip__vectors__vector_set=vector_set)
-    return dict(in_set.values_list("id", "chip__vectors__row"))
+    """Each of these items that is in the index, with its row."""
+    return dict(with_rows(vector_set, items).values_list("id", "row"))
 
 
 def unusable_items(vector_set: VectorSet) -> QuerySet[Item]:
@@ -106,6 +147,10 @@ def unusable_items(vector_set: VectorSet) -> QuerySet[Item]:
 
 def vacant_rows(vector_set: VectorSet) -> np.ndarray:
     """The rows of chips that no offered item uses. They stay, since an earlier cut or file may come back."""
+    if vector_set.project.of_pairs:
+        unusable_pairs = rows_of(vector_set, unusable_items(vector_set)).values()
+        return np.r_[_retired_pairs(vector_set.uid, vector_set.vacancy_revision), list(unusable_pairs)].astype(np.int64)
+
     retired = _retired_rows(vector_set.uid, vector_set.vacancy_revision) if vector_set.vacancy_revision else np.empty(0)
     # Apart from those, since one key press makes an item unusable and must not have every row looked at again.
     unusable = _rows_without(OFFERED, vector_set.vectors.filter(chip__in=unusable_items(vector_set).values("chip")))
@@ -115,6 +160,11 @@ def vacant_rows(vector_set: VectorSet) -> np.ndarray:
 @lru_cache(maxsize=8)
 def _retired_rows(uid: UUID, revision: int) -> np.ndarray:
     return _rows_without({"retired": False}, Vector.objects.filter(vector_set__uid=uid))
+
+
+@lru_cache(maxsize=8)
+def _retired_pairs(uid: UUID, revision: int) -> np.ndarray:
+    return np.array(Pair.objects.filter(vector_set__uid=uid, item__retired=True).values_list("row", flat=True))
 
 
 def _rows_without(kind: Mapping[str, bool], vectors: QuerySet[Vector]) -> np.ndarray:

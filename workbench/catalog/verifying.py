@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from retrieval.errors import InputError
 from retrieval.vectors import VectorFile, checksum
 from workbench.catalog.images import check_source
-from workbench.catalog.models import VectorSet
+from workbench.catalog.models import Item, VectorSet
 from workbench.projects.models import Project
 
 
@@ -19,11 +19,13 @@ def faults(project: Project) -> Iterator[str]:
         yield f"{name} has no vector."
     for vector_set in VectorSet.objects.filter(project=project):
         yield from vector_faults(vector_set.file, vector_set.count, vector_set.vectors.all(), "vector")
+        for grid_set in vector_set.grid_sets.all():
+            grid_set.file.rows(grid_set.count)
 
 
 def _file_faults(project: Project) -> Iterator[str]:
     for archive in project.archives.all():
-        items = project.items.filter(file__archive=archive, retired=False)
+        items = Item.windows.filter(file__archive=archive, retired=False)
         if not archive.location.exists():
             if items.exists():
                 yield f"{archive.location} is gone. If it has moved, ingest its new place to relink it."

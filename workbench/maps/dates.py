@@ -46,7 +46,7 @@ def _other_dates(item: Item, days: Days) -> list[Date]:
     if not (own.sensor_id and item.chip.footprint and (ground := shape(item.chip.footprint)).area):
         return []
 
-    path = Item.objects.filter(chip__scene=OuterRef("id"), retired=False).values("file__path")[:1]
+    path = Item.windows.filter(chip__scene=OuterRef("id"), retired=False).values("file__path")[:1]
     passes = defaultdict(list)
     for scene in scenes_over(item.project_id, ground.bounds).annotate(path=Subquery(path)):
         passes[_pass_of(scene, days)].append(scene)

@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Iterable
+from typing import Any
 
 import shapely
 from PIL import Image
@@ -13,7 +14,7 @@ from retrieval.imagery.pictures import as_jpeg
 from retrieval.imagery.tiling import MOST_SIDE, Window
 from retrieval.imagery.warping import Canvas, is_opaque, warped
 from retrieval.wording import _
-from workbench.catalog.images import THUMBNAIL_SIDE, picture_of, raster_of
+from workbench.catalog.images import THUMBNAIL_SIDE, picture_of, raster_of, render_sides
 from workbench.catalog.models import Item, Scene, Sensor
 from workbench.errors import Refusal
 from workbench.maps.colours import NO_INFRARED, Colours, painter_for
@@ -26,8 +27,12 @@ AROUND_SIDE = 768
 MOST_NEIGHBOURS = 24
 
 
-def draw_look(item: Item, *, colours: str, around: bool, scene: int | None, full: bool) -> bytes:
+def draw_look(item: Item, *, side: str, **look: Any) -> bytes:
     """A JPEG. A Refusal says why the item has no such look."""
+    return render_sides(item, side, lambda one: _draw_chip(one, **look))
+
+
+def _draw_chip(item: Item, *, colours: str, around: bool, scene: int | None, full: bool) -> bytes:
     chip = item.chip
     window = _widened(chip.window) if around else chip.window
     least, most = (AROUND_SIDE, AROUND_SIDE) if around else (1, THUMBNAIL_SIDE)

@@ -30,7 +30,7 @@ def looks_offered(project: Project) -> Offer:
     return Offer(
         infrared=any(map(_has_infrared, sensors)),
         surroundings=_any_meet(boxes, growth=0.05) or _is_any_cut(project),
-        dates=_any_meet(boxes, growth=-0.05),
+        dates=not project.of_pairs and _any_meet(boxes, growth=-0.05),
     )
 
 

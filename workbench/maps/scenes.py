@@ -18,14 +18,14 @@ box_of = attrgetter(*BOX)
 def scenes_over(project_id: int, box: Box) -> QuerySet[Scene]:
     """A photo has a point and no grid, so it is never among them, though a large one is cut as a raster."""
     west, south, east, north = box
-    in_use = Item.objects.filter(chip__scene=OuterRef("id"), retired=False)
+    in_use = Item.windows.filter(chip__scene=OuterRef("id"), retired=False)
     scenes = Scene.objects.filter(Exists(in_use), project_id=project_id, sensor__isnull=False, west__lt=F("east"))
     touching = scenes.filter(west__lt=east, east__gt=west, south__lt=north, north__gt=south)
     return touching.order_by(F("taken").desc(nulls_last=True), "-id")
 
 
 def open_scene(scene_id: int) -> Raster:
-    items = Item.objects.filter(chip__scene_id=scene_id, retired=False).select_related("file__archive", "chip__scene")
+    items = Item.windows.filter(chip__scene_id=scene_id, retired=False).select_related("file__archive", "chip__scene")
     for item in items[:1]:
         return raster_of(item)
     raise InputError(_("The scene's file is gone."))

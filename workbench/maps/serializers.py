@@ -1,5 +1,6 @@
 from rest_framework import serializers
 
+from workbench.catalog.serializers import ImageInput
 from workbench.inputs import Id
 from workbench.maps.colours import Colours
 
@@ -14,11 +15,10 @@ class BaseMapInput(serializers.Serializer):
     attribution = serializers.CharField(default="", allow_blank=True, max_length=500, help_text="Plain text.")
 
 
-class LookInput(serializers.Serializer):
+class LookInput(ImageInput):
     colours = serializers.ChoiceField([colours.value for colours in Colours], default=Colours.TRUE)
     around = serializers.BooleanField(default=False, help_text="Three chips across, with this one outlined.")
     scene = Id(default=None, help_text="One of the item's other dates.")
-    full = serializers.BooleanField(default=False, help_text="At the size for zooming in.")
 
 
 class DateOutput(serializers.Serializer):

@@ -33,6 +33,7 @@ class Project(models.Model):
     name = models.CharField(max_length=80, unique=True)
     encoder = models.TextField()
     synthetic = models.BooleanField(default=False)
+    of_pairs = models.BooleanField(default=False)  # its items are before/after pairs, and not single chips
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:

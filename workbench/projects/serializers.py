@@ -14,7 +14,7 @@ class ProjectInput(serializers.Serializer):
 class ProjectOutput(serializers.ModelSerializer):
     class Meta:
         model = Project
-        fields = ["name", "encoder", "synthetic", "created"]
+        fields = ["name", "encoder", "synthetic", "of_pairs", "created"]
 
 
 class LanguageInput(serializers.Serializer):

@@ -7,10 +7,12 @@ from django.db.models import Q, QuerySet
 
 from workbench.annotation.models import Query, Tally
 from workbench.catalog.models import VectorSet
+from workbench.catalog.vector_sets import with_rows
+from workbench.search.indexes import stored_vectors
 
 SAMPLE_SIZE = 1024
 JUDGED = (Q(match__isnull=False) | Q(disputed=True)) & Q(item__retired=False, item__unusable=False)
-COLUMNS = ("id", "item_id", "item__chip__vectors__row", "match", "ruling", "disputed", "yes", "no")
+COLUMNS = ("id", "item_id", "row", "match", "ruling", "disputed", "yes", "no")
 
 
 @dataclass(frozen=True)
@@ -22,9 +24,7 @@ class Labelled:
     def read(cls, query: Query, tallies: QuerySet[Tally], *, at_most: int | None = None) -> Labelled:
         vector_set = query.project.vector_set
         # An ingest may have added vectors since the set was read.
-        in_set = tallies.filter(
-            item__chip__vectors__vector_set=vector_set, item__chip__vectors__row__lt=vector_set.count
-        )
+        in_set = with_rows(vector_set, tallies, item="item__").filter(row__lt=vector_set.size)
         rows = list(in_set.values_list(*COLUMNS)[:at_most])
         return cls(vector_set, np.array(rows, dtype=float).reshape(-1, len(COLUMNS)))
 
@@ -62,7 +62,7 @@ class Labelled:
         return self._column("yes") - self._column("no")
 
     def vectors(self) -> np.ndarray:
-        return _vectors(self.vector_set, self._column("item__chip__vectors__row").astype(np.int64))
+        return stored_vectors(self.vector_set, self._column("row").astype(np.int64))
 
     def _column(self, name: str) -> np.ndarray:
         return self.table[:, COLUMNS.index(name)]
@@ -70,10 +70,6 @@ class Labelled:
 
 def sample_of(vector_set: VectorSet) -> np.ndarray:
     """From the file and not the index, which a process would first have to build."""
-    return _vectors(
-        vector_set, np.linspace(0, vector_set.count - 1, min(vector_set.count, SAMPLE_SIZE), dtype=np.int64)
+    return stored_vectors(
+        vector_set, np.linspace(0, vector_set.size - 1, min(vector_set.size, SAMPLE_SIZE), dtype=np.int64)
     )
-
-
-def _vectors(vector_set: VectorSet, rows: np.ndarray) -> np.ndarray:
-    return np.asarray(vector_set.file.rows(vector_set.count)[rows], dtype=np.float32)

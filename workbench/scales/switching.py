@@ -8,6 +8,7 @@ from django.utils.translation import gettext_noop
 from retrieval.scales import CONTEXT, WINDOWS
 from retrieval.wording import _
 from workbench.catalog.vector_sets import vector_set_of
+from workbench.errors import Refusal
 from workbench.jobs.foreground import run_in_foreground
 from workbench.jobs.models import Job
 from workbench.jobs.queueing import cancel, queue_job
@@ -26,6 +27,9 @@ LOGGED = {  # by whether context is on, and windows
 
 def set_scales(*, project: Project, on: Collection[str]) -> Job | None:
     """The scales that are not named go off. Naming the same again goes on after a cancel or a failure."""
+    if on and project.of_pairs:
+        raise Refusal(_("Other scales are for single images, and this project has pairs."), status=409)
+
     vector_set = vector_set_of(project)
     with transaction.atomic():
         vector_set.scale_sets.exclude(name__in=on).update(is_on=False)

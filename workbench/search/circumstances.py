@@ -14,6 +14,7 @@ from retrieval.context.records import Sighting
 from retrieval.wording import _
 from workbench.catalog.models import VectorSet
 from workbench.errors import Refusal
+from workbench.pairs.choosing import apart_from_pairs
 from workbench.reports.lookup import sightings
 from workbench.search.facts import Known, known_of
 from workbench.search.models import Weighting
@@ -65,13 +66,15 @@ def circumstances_of(vector_set: VectorSet, sought: Sought) -> Circumstances | N
     project_id = vector_set.project_id
     seen = sightings(project_id, sought.look) if sought.look else []
     context = _with_favoured(sought.context, favoured_by(project_id, sought.look) if sought.look else Conditions())
-    if not (sought.filters or context or seen):
+    filters, chosen = apart_from_pairs(vector_set, sought.filters)
+    if not (filters or context or seen) and chosen is None:
         return None
 
-    asked = [_with_synonyms(project_id, conditions).as_json() for conditions in (sought.filters, *context)]
+    asked = [_with_synonyms(project_id, conditions).as_json() for conditions in (filters, *context)]
     reports = [(one.report, one.sentence, one.conditions.as_json()) for one in seen]
     weights = Weighting.of(project_id)
-    return _worked_out(known_of(vector_set), json.dumps([asked, reports, weights.metadata, weights.sources]))
+    found = _worked_out(known_of(vector_set), json.dumps([asked, reports, weights.metadata, weights.sources]))
+    return found if chosen is None else replace(found, allowed=found.allowed & np.isin(found.known.rows, chosen))
 
 
 def check_filters(vector_set: VectorSet, filters: Conditions) -> None:

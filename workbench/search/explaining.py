@@ -8,6 +8,7 @@ from retrieval.wording import _
 from workbench.catalog.models import Item
 from workbench.catalog.vector_sets import rows_of, vector_set_of
 from workbench.errors import Refusal
+from workbench.pairs.heat import change_image
 from workbench.search.heat import heat_image
 from workbench.search.probes import probes_of
 from workbench.search.ranking import Finder, probe_for
@@ -19,6 +20,9 @@ def explain(item: Item, **asked: Any) -> bytes:
     probes = probes_of(vector_set, understand(vector_set, **asked))
     if not probes:
         raise Refusal(_("Give the text or the examples of the search."))
+
+    if item.kind == Item.Kind.PAIR:
+        return change_image(item, probe=probe_for(vector_set, probes))
 
     finder = Finder(vector_set, probe_for(vector_set, probes), None)
     rows = np.array(list(rows_of(vector_set, Item.objects.filter(id=item.id)).values()))

@@ -17,7 +17,7 @@ from retrieval.context.facts import Facts
 from retrieval.context.joins import Join, Observations, Values, days_of
 from retrieval.context.records import Record
 from workbench.catalog.models import Item, VectorSet
-from workbench.catalog.vector_sets import ROWS_IN_A_QUERY, unusable_items
+from workbench.catalog.vector_sets import ROWS_IN_A_QUERY, unusable_items, with_rows
 from workbench.tables import lookup as tables
 
 NOTHING_SAID = Record()
@@ -63,8 +63,8 @@ class _Catalogued:
 
     def add(self, vector_set: VectorSet, items: QuerySet[Item]) -> None:
         texts = (Cast(name, TextField()) for name in ("chip__scene__properties", "chip__footprint"))
-        columns = ("id", "chip__vectors__row", "file_id", "file__archive__prefix", "file__path", "chip__scene__taken")
-        in_set = items.filter(chip__vectors__vector_set=vector_set).order_by("id")
+        columns = ("id", "row", "file_id", "file__archive__prefix", "file__path", "chip__scene__taken")
+        in_set = with_rows(vector_set, items).order_by("id")
         rows = in_set.values_list(*columns, "chip__scene__sensor__name", *texts).iterator(ROWS_IN_A_QUERY)
 
         ids, days, shapes = [], [], [self.shapes]

@@ -8,6 +8,7 @@ import numpy as np
 from retrieval.phrases import tidy
 from retrieval.scoring import joint_probe, pull_of_keys
 from workbench.catalog.models import VectorSet
+from workbench.catalog.vector_sets import with_rows
 from workbench.reports.lookup import read_search
 from workbench.search.indexes import index_of
 from workbench.search.models import Key, KeyedItem, packed
@@ -58,8 +59,8 @@ def labels_near(vector_set: VectorSet, sought: Sought, probe: np.ndarray, sample
     pulls = {}
     for position in np.argsort(on_matches, kind="stable"):
         if on_matches[position]:
-            keyed = keys[position].keyed_items.filter(item__chip__vectors__vector_set=vector_set, item__retired=False)
-            for item, match, row in keyed.values_list("item_id", "match", "item__chip__vectors__row"):
+            keyed = with_rows(vector_set, keys[position].keyed_items.filter(item__retired=False), item="item__")
+            for item, match, row in keyed.values_list("item_id", "match", "row"):
                 pulls[item] = Pull(row, match, float((on_matches if match else on_rejected)[position]))
     return pulls
 

@@ -39,8 +39,8 @@ def has_places(project: Project) -> bool:
 
 def map_features(project: Project, *, box: Sequence[float] = EARTH, **asked: Any) -> dict[str, Any]:
     """GeoJSON of what lies in `box` and passes the filters. Its `bbox` is around all of the imagery that does."""
-    vector_set = VectorSet.objects.select_related("project").filter(project=project, count__gt=0).first()
-    if vector_set is None:
+    vector_set = VectorSet.objects.select_related("project").filter(project=project).first()
+    if not (vector_set and vector_set.size):
         return {"type": "FeatureCollection", "features": []}
 
     sought, view = understand(vector_set, **asked), shapely.box(box[0], box[1], box[2], box[3])

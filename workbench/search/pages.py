@@ -7,6 +7,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
+from retrieval.change.reading import Change
 from retrieval.context.conditions import Conditions
 from workbench.catalog.status import ingest_status
 from workbench.errors import USER_ERRORS, describe
@@ -36,6 +37,9 @@ def search(request: HttpRequest, project: str) -> HttpResponse:
     try:
         if "by" in request.GET:
             return redirect(request.path + address_of(_narrowed(sought, request.GET)))
+        if "later" in request.GET:
+            corrected = Change(request.GET.get("earlier", "").strip(), request.GET.get("later", "").strip())
+            return redirect(request.path + address_of(sought, text=str(corrected)))
         if "was" in request.GET:
             return redirect(request.path + address_of(_retyped(found, sought, request.GET["was"])))
         if asks_something(sought):
@@ -73,9 +77,11 @@ def _found(project: Project, asked: dict[str, Any]) -> dict[str, Any]:
     reply, top = score(project.id, **asked), asked["top"]
     context = reply["context"] or asked.get("context")
     sought = {**asked, "text": reply["look"], "like": reply["like"], "point": None, "context": context}
+    sought |= {"filters": reply["filters"]} if project.of_pairs else {}
 
     more = min(2 * top, MAX_TOP) if top == len(reply["results"]) < MAX_TOP else None
-    return {"asked": True, "results": reply["results"], "notice": reply["notice"], "sought": sought, "more": more}
+    told = {name: reply[name] for name in ("results", "notice", "reading")}
+    return {"asked": True, **told, "sought": sought, "more": more}
 
 
 def _narrowed(sought: dict[str, Any], form: QueryDict) -> dict[str, Any]:
@@ -120,8 +126,11 @@ def _links(project: Project, typed: dict[str, Any], sought: dict[str, Any]) -> d
         "address": address_of(sought),
         "look_address": address_of(sought, filters=None, context=None),
         "fields": as_fields(sought),
+        "fields_beside_reading": as_fields({**sought, "text": ""}),
         # What was only just read from the text is left out, so that the next text is read afresh.
-        "fields_beside_text": as_fields({**sought, "text": "", "context": typed.get("context")}),
+        "fields_beside_text": as_fields(
+            {**sought, "text": "", **{name: typed.get(name) for name in ("context", "filters")}}
+        ),
     }
 
 

@@ -1,11 +1,13 @@
 """Turns what someone seeks into vectors."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 from django.core.files.uploadedfile import UploadedFile
 
+from retrieval.change.seeking import Seeker
+from retrieval.change.vectors import arrival_of
 from retrieval.encoders import Encoder
 from retrieval.imagery.files import MAX_FILE_BYTES
 from retrieval.imagery.pictures import as_jpeg, decode
@@ -13,13 +15,14 @@ from retrieval.scoring import away_from, joint_probe
 from retrieval.vectors import normalise
 from retrieval.wording import _
 from workbench.catalog.models import VectorSet
-from workbench.catalog.vector_sets import encoder_of, rows_of, vector_set_of
+from workbench.catalog.vector_sets import encoder_of, own_grids, rows_of, vector_set_of
 from workbench.errors import Refusal
 from workbench.projects.models import Project
-from workbench.search.indexes import index_of
+from workbench.search.indexes import index_of, stored_vectors
 from workbench.search.models import Example, packed
 from workbench.search.sought import Sought
 from workbench.thesaurus.lookup import wordings
+from workbench.versions.lookup import model_of, version_in_use
 
 EXAMPLE_THUMBNAIL_SIDE = 256
 TEXT_WAS_CUT = _("The text is longer than the model reads, so its end was left out. Put what matters first.")
@@ -27,13 +30,25 @@ TEXT_WAS_CUT = _("The text is longer than the model reads, so its end was left o
 
 def probes_of(vector_set: VectorSet, sought: Sought) -> dict[str, np.ndarray]:
     """The good examples count as one probe, and so do the bad ones."""
-    probes = {"text": _look_vector(vector_set, sought.look)} if sought.look else {}
+    read = (
+        seeker_of(vector_set).probe
+        if vector_set.project.of_pairs and sought.look
+        else partial(_look_vector, vector_set)
+    )
+    probes = {"text": read(sought.look)} if sought.look else {}
     if sought.like or sought.examples:
-        probes["example"] = normalise(np.sum(_example_vectors(vector_set, sought.like, sought.examples), axis=0))
+        probes["example"] = _example_probe(vector_set, _example_vectors(vector_set, sought.like, sought.examples))
     if sought.unlike and probes:
         bad, sample = np.array(_example_vectors(vector_set, sought.unlike, ())), index_of(vector_set).sample()
         probes["unlike"] = away_from(bad, joint_probe(probes, sample), sample)
     return probes
+
+
+def seeker_of(vector_set: VectorSet) -> Seeker:
+    """For a project of pairs."""
+    version = version_in_use(vector_set.project_id)
+    model = model_of(vector_set, version, _text_vector) if version else None
+    return Seeker(partial(_look_vector, vector_set), index_of(vector_set).sample(), own_grids(vector_set).read, model)
 
 
 def notice_for(vector_set: VectorSet, text: str) -> str | None:
@@ -64,11 +79,19 @@ def _text_vector(encoder: Encoder, text: str) -> np.ndarray:
     return encoder.encode_text(text)
 
 
+def _example_probe(vector_set: VectorSet, examples: Sequence[np.ndarray]) -> np.ndarray:
+    """Pairs' vectors differ in length, and what they all share would favour the long ones."""
+    usual = index_of(vector_set).sample().mean(axis=0) if vector_set.project.of_pairs else 0
+    return normalise(np.mean(examples, axis=0) - usual)
+
+
 def _example_vectors(vector_set: VectorSet, like: Sequence[int], examples: Sequence[int]) -> list[np.ndarray]:
     rows = rows_of(vector_set, vector_set.project.items.filter(id__in=like))
     uploaded = Example.objects.filter(project=vector_set.project).in_bulk(examples)
     if unknown := (set(like) - set(rows)) | (set(examples) - set(uploaded)):
         raise Refusal(_("This project has no example image with the id %(id)s.", id=min(unknown)))
 
-    stored = vector_set.file.rows(max(rows.values(), default=-1) + 1)
-    return [*stored[list(rows.values())].astype(np.float32), *(example.vector for example in uploaded.values())]
+    images = [example.vector for example in uploaded.values()]
+    if vector_set.project.of_pairs:
+        images = [arrival_of(image, index_of(vector_set).sample()) for image in images]
+    return [*stored_vectors(vector_set, np.array(list(rows.values()), dtype=np.int64)), *images]

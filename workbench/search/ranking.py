@@ -6,15 +6,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from retrieval.index import Index
+from retrieval.change.seeking import SHORTLIST, by_likeness
 from retrieval.scales import WHOLE
 from retrieval.scoring import Scores, fused, joint_probe, look_scores, standing, with_labels
 from workbench.catalog.models import VectorSet
 from workbench.catalog.vector_sets import items_at, vacant_rows
 from workbench.scales.lookup import Scales, scales_of
 from workbench.search.circumstances import Circumstances
-from workbench.search.indexes import index_of
+from workbench.search.indexes import index_of, pair_index_of
 from workbench.search.keys import Pull, labels_near
+from workbench.search.probes import seeker_of
 from workbench.search.sought import Sought
 
 SPARE_CANDIDATES = 125  # in each band, where the metadata ranks a little otherwise than the look
@@ -35,9 +36,13 @@ class Ranked:
 class Finder:
     """One probe against a project's vectors, at every scale that it has. Search and the queue both go through it."""
 
-    def __init__(self, vector_set: VectorSet, probe: np.ndarray, circumstances: Circumstances | None) -> None:
+    def __init__(
+        self, vector_set: VectorSet, probe: np.ndarray, circumstances: Circumstances | None, text: str = ""
+    ) -> None:
+        """`text` is given where the probe is of those words alone. The second stage for pairs reads it."""
         self.vector_set, self.probe, self.circumstances = vector_set, probe, circumstances
-        self.index: Index = index_of(vector_set)
+        self.index = index_of(vector_set)
+        self._of_pairs, self._text = vector_set.project.of_pairs, text
         self.size, self.sample = len(self.index), self.index.sample()
         self._scales: Scales | None = scales_of(vector_set)
 
@@ -50,7 +55,7 @@ class Finder:
 
     def shortlist(self, groups: np.ndarray, count: int) -> np.ndarray:
         """The best `count` rows of each group."""
-        rows = [np.empty(0, dtype=np.int64)]
+        rows, count = [np.empty(0, dtype=np.int64)], max(count, SHORTLIST) if self._of_pairs else count
         for group in np.flatnonzero(np.bincount(groups + 1)[1:]):
             among = groups == group
             rows.append(self.index.nearest(self.probe, count, among=among))
@@ -66,6 +71,10 @@ class Finder:
     def standings(self, rows: np.ndarray, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """At the best scale of each row, with the box of that scale."""
         whole = standing(vectors, self.probe, self.sample)
+        if self._of_pairs and self._text:
+            whole = seeker_of(self.vector_set).reranked(self._text, whole, pair_index_of(self.vector_set).sides(rows))
+        elif self._of_pairs:
+            whole = by_likeness(whole, vectors, self.sample)
         return self._scales.best(rows, self.probe, whole) if self._scales else (whole, np.tile(WHOLE, (len(rows), 1)))
 
     def metadata(self, items: list[int]) -> tuple[Mapping[str, np.ndarray], Mapping[str, float]]:
@@ -73,9 +82,15 @@ class Finder:
         return (self.circumstances.sources_of(items), self.circumstances.shares) if self.circumstances else ({}, {})
 
 
+def finder_for(
+    vector_set: VectorSet, sought: Sought, probes: Mapping[str, np.ndarray], circumstances: Circumstances | None
+) -> Finder:
+    return Finder(vector_set, probe_for(vector_set, probes), circumstances, sought.look * (list(probes) == ["text"]))
+
+
 def probe_for(vector_set: VectorSet, probes: Mapping[str, np.ndarray]) -> np.ndarray:
     if not probes:  # Browsing by filters or context alone.
-        return np.zeros(vector_set.dimensions, dtype=np.float32)
+        return np.zeros(index_of(vector_set).sample().shape[1], dtype=np.float32)
     return joint_probe(probes, index_of(vector_set).sample())
 
 
@@ -84,8 +99,14 @@ def rank(finder: Finder, sought: Sought, probes: Mapping[str, np.ndarray], count
     pulls = labels_near(finder.vector_set, sought, finder.probe, finder.sample)
     spare = SPARE_CANDIDATES if finder.circumstances and finder.circumstances.shares else 0
     shortlist = finder.shortlist(_split_by_labels(finder.groups(), pulls.values()), count + spare)
+    return ranked_among(finder, shortlist, probes, pulls)
 
-    row_of = finder.offered(items_at(finder.vector_set, shortlist))
+
+def ranked_among(
+    finder: Finder, among: np.ndarray, probes: Mapping[str, np.ndarray], pulls: Mapping[int, Pull]
+) -> Ranked:
+    """The items that have these rows."""
+    row_of = finder.offered(items_at(finder.vector_set, among))
     items = sorted(row_of)
     rows = np.array([row_of[item] for item in items], dtype=np.int64)
     vectors = finder.index.vectors(rows)

@@ -83,10 +83,18 @@ class ResultOutput(serializers.Serializer):
     date = serializers.DateField(allow_null=True)
 
 
+class ReadingOutput(serializers.Serializer):
+    was = serializers.CharField()
+    now = serializers.CharField()
+    is_still = serializers.BooleanField(help_text="What is sought is that nothing changed.")
+
+
 class SearchOutput(serializers.Serializer):
     results = ResultOutput(many=True)
     notice = serializers.CharField(allow_null=True, help_text="Says so if the text was cut, or a name is not known.")
     look = serializers.CharField(help_text="The text, less the dates and zones that were read from it.")
+    reading = ReadingOutput(allow_null=True, help_text="For pairs. To correct it, search for `WAS -> NOW`.")
+    filters = ConditionsInput(help_text="For pairs, with the dates that were read from the text.")
     like = serializers.ListField(child=serializers.IntegerField(), help_text="With the item at `point`.")
     context = ConditionsInput(many=True)  # type: ignore[assignment]
 

@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 import shapely
 
+from retrieval.change.years import read_years
 from retrieval.context.clues import Dates, kept_by
 from retrieval.context.conditions import Conditions
 from retrieval.wording import _
 from workbench.catalog.models import VectorSet
 from workbench.errors import Refusal
+from workbench.pairs.choosing import apart_from_pairs
 from workbench.reports.lookup import read_search
 from workbench.search.facts import known_of
 
@@ -45,13 +47,17 @@ def understand(
     filters: Json | None = None,
     context: Sequence[Json] | None = None,
 ) -> Sought:
+    text, start, end = read_years(text) if vector_set.project.of_pairs else (text, None, None)
     look, read = read_search(vector_set.project_id, text) if text else ("", Conditions())
     if look == text and (read.start or read.end or read.ranges):  # It names nothing to see.
         look = ""
     elif look == text and context is not None:  # A lone zone, such as "the lake", is a thing to see as well.
         read = Conditions()
+    read = replace(read, start=read.start or start, end=read.end or end)
 
     sought = Sought(look, like, unlike, examples, Conditions.from_json(filters or {}), _with_sentence(context, read))
+    if vector_set.project.of_pairs:
+        sought = _with_dates_as_filters(sought)
     return replace(sought, like=[*like, _item_at(vector_set, point, sought)]) if point else sought
 
 
@@ -66,8 +72,21 @@ def _with_sentence(context: Sequence[Json] | None, read: Conditions) -> list[Con
     return list(filter(None, (replace(one, **typed, ranges={**one.ranges, **read.ranges}) for one in given)))
 
 
+def _with_dates_as_filters(sought: Sought) -> Sought:
+    """Dates choose which two images make a pair, so they cannot be soft evidence."""
+    dated = [one for one in sought.context if one.start or one.end]
+    if not dated:
+        return sought
+
+    starts, ends = [one.start for one in dated if one.start], [one.end for one in dated if one.end]
+    start, end = min(starts) if len(starts) == len(dated) else None, max(ends) if len(ends) == len(dated) else None
+    undated = filter(None, (replace(one, start=None, end=None) for one in sought.context))
+    return replace(sought, filters=replace(sought.filters, start=start, end=end), context=list(undated))
+
+
 def _item_at(vector_set: VectorSet, point: Sequence[float], sought: Sought) -> int:
     """Of several dates there, the one nearest those that are sought, or else the newest."""
+    filters, chosen = apart_from_pairs(vector_set, sought.filters)
     known = known_of(vector_set)
     metres = np.where(known.usable, known.facts.ground.metres_to(shapely.Point(point)), np.nan)
     if not (metres <= MOST_METRES_FROM_A_POINT).any():
@@ -78,5 +97,7 @@ def _item_at(vector_set: VectorSet, point: Sequence[float], sought: Sought) -> i
     wanted = [Dates(one.start, one.end) for one in sought.context] or [Dates(None, None)]
     off = np.min([np.abs(dates.days_off(days)) for dates in wanted], axis=0)
 
-    is_filtered_out = ~kept_by(replace(sought.filters, zones=(), region=None), known.facts)[there]
+    is_filtered_out = ~kept_by(replace(filters, zones=(), region=None), known.facts)[there]
+    if chosen is not None:
+        is_filtered_out |= ~np.isin(known.rows[there], chosen)
     return int(known.items[there[np.lexsort((-days, off, is_filtered_out))[0]]])

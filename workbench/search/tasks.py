@@ -1,10 +1,13 @@
+from dataclasses import asdict
 from typing import Any
 
+from retrieval.change.reading import read_change
+from retrieval.context.conditions import Conditions
 from workbench.catalog.models import VectorSet
 from workbench.celery import app
 from workbench.search.circumstances import check_filters, circumstances_of, unknown_names
 from workbench.search.probes import notice_for, probes_of
-from workbench.search.ranking import Finder, probe_for, rank
+from workbench.search.ranking import finder_for, rank
 from workbench.search.results import best_results
 from workbench.search.sought import understand
 from workbench.wording import translated
@@ -18,13 +21,17 @@ def score(project_id: int, *, top: int, **asked: Any) -> dict[str, Any]:
     """
     vector_set = VectorSet.objects.select_related("project").filter(project_id=project_id).first()
     if vector_set is None:
-        return {"results": [], "notice": None, "look": asked.get("text", ""), "like": [], "context": []}
+        nothing: dict[str, Any] = {"results": [], "notice": None, "reading": None, "like": [], "context": []}
+        return nothing | {
+            "look": asked.get("text", ""),
+            "filters": Conditions.from_json(asked.get("filters") or {}).as_json(),
+        }
 
     sought = understand(vector_set, **asked)
     probes, results = probes_of(vector_set, sought), []
-    if vector_set.count:
+    if vector_set.size:
         check_filters(vector_set, sought.filters)
-        finder = Finder(vector_set, probe_for(vector_set, probes), circumstances_of(vector_set, sought))
+        finder = finder_for(vector_set, sought, probes, circumstances_of(vector_set, sought))
         ranked = rank(finder, sought, probes, top + len(sought.unlike))
         results = best_results(finder, ranked, top, without=sought.unlike)
 
@@ -33,6 +40,8 @@ def score(project_id: int, *, top: int, **asked: Any) -> dict[str, Any]:
         "results": results,
         "notice": " ".join(map(translated, filter(None, notices))) or None,
         "look": sought.look,
+        "reading": asdict(read_change(sought.look)) if sought.look and vector_set.project.of_pairs else None,
+        "filters": sought.filters.as_json(),
         "like": list(sought.like),
         "context": [conditions.as_json() for conditions in sought.context],
     }

@@ -13,7 +13,7 @@ TOLERANCE = 0.01
 
 
 def faults(project: Project) -> Iterator[str]:
-    for vector_set in VectorSet.objects.filter(project=project, count__gt=0):
+    for vector_set in VectorSet.objects.filter(project=project, project__of_pairs=False, count__gt=0):
         index, stored = index_of(vector_set), vector_set.file.rows(vector_set.count)
         for row in np.unique(np.linspace(0, vector_set.count - 1, PROBES, dtype=np.int64)):
             vector = stored[row].astype(np.float32)

@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 
 from django.db.models import Count, Max, QuerySet
 
+from retrieval.change.folders import couples_in
 from retrieval.context.records import Record, Vocabulary
 from retrieval.tables.combining import merged, spelt_alike, vocabulary_of, zone_records
 from retrieval.tables.matching import KnownFile, Matches, match_files
@@ -49,12 +50,15 @@ def rows_of(table: Table) -> Rows:
     return Rows.unpack(Content.objects.get(table=table).data)
 
 
-def known_files(project_id: int, archive_id: int | None = None) -> list[KnownFile]:
+def known_files(project_id: int, archive_id: int | None = None, *, with_pairs: bool = True) -> list[KnownFile]:
+    """`with_pairs` lets the name of a pair from folders stand for its later file."""
     known: list[KnownFile] = []
     for archive in Archive.objects.filter(project_id=project_id, **({"id": archive_id} if archive_id else {})):
         prefix, folder = archive.prefix or "", archive.location.as_posix()
-        paths = archive.files.exclude(problem=GONE).values_list("id", "path")
-        known += (KnownFile(file, prefix + path, folder, path) for file, path in paths.iterator())
+        ids = dict(archive.files.exclude(problem=GONE).values_list("path", "id").iterator())
+        if with_pairs and archive.project.of_pairs:
+            ids = {name: ids[after] for name, (_before, after) in couples_in(ids).items()} | ids
+        known += (KnownFile(file, prefix + path, folder, path) for path, file in ids.items())
     return known
 
 
@@ -132,7 +136,7 @@ def _signs_of_listing(project_id: int) -> Hashable:
 
 
 def _files_revision(project_id: int) -> Hashable:
-    archives = tuple(_archives(project_id).values_list("id", "prefix", "path"))
+    archives = tuple(_archives(project_id).values_list("id", "prefix", "path", "project__of_pairs"))
     files = File.objects.filter(archive__in=[archive for archive, *_ in archives])
     gone = files.filter(state=File.State.SKIPPED, problem=GONE)
     return archives, *(tuple(some.aggregate(Count("id"), Max("id")).values()) for some in (files, gone))

@@ -4,6 +4,7 @@ import { ANSWERS } from "./answers.js";
 import { PAGE_SIZE } from "./desk.js";
 
 const BUTTONS_HEIGHT = document.getElementById("tile").content.querySelector("figcaption button") ? 30 : 0;
+const IMAGES_ACROSS = "pairs" in document.body.dataset ? 2 : 1;
 
 export class Tiles {
   columns = 4;
@@ -66,7 +67,7 @@ export class Tiles {
   // The shape of grid that makes the images largest.
   #fit() {
     const { clientWidth: width, clientHeight: height } = this.element;
-    const side = (columns) => Math.min(width / columns, height / (PAGE_SIZE / columns) - BUTTONS_HEIGHT);
+    const side = (columns) => Math.min(width / columns / IMAGES_ACROSS, height / (PAGE_SIZE / columns) - BUTTONS_HEIGHT);
     this.columns = [2, 3, 4, 6].reduce((best, columns) => (side(columns) > side(best) ? columns : best));
 
     this.element.style.setProperty("--columns", this.columns);

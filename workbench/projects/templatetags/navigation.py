@@ -21,6 +21,7 @@ PLACES = (
 SECTIONS = {
     "imagery": {
         "imagery": pgettext_lazy("tab", "Images"),
+        "pairs": pgettext_lazy("tab", "Pairs"),
         "tables": pgettext_lazy("tab", "Tables"),
         "reports": pgettext_lazy("tab", "Reports"),
         "rasters": pgettext_lazy("tab", "Chips and colours"),
@@ -32,6 +33,7 @@ SECTIONS = {
         "proposals": pgettext_lazy("tab", "From reports"),
         "thesaurus": pgettext_lazy("tab", "Thesaurus"),
         "weights": pgettext_lazy("tab", "Weights"),
+        "improve": pgettext_lazy("tab", "Improve search"),
     },
     "queries": {
         "queries": pgettext_lazy("tab", "Queries"),
@@ -49,6 +51,7 @@ SECTIONS = {
 }
 INNER_PAGES = {
     **{"skipped": "imagery", "table": "tables", "report": "reports", "proposal": "proposals"},
+    "change-map": "search",
     **dict.fromkeys(("label", "label-classes", "overview", "meaning", "guideline", "query-controls"), "queries"),
     **dict.fromkeys(("history", "class-history"), "queries"),
     **{"labels": "review", "model-labels": "review", "caption": "captions", "member": "settings"},

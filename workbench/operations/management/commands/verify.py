@@ -13,8 +13,17 @@ from workbench.projects.models import Project
 from workbench.review import verifying as review
 from workbench.scales import verifying as scales
 from workbench.search import verifying as search
+from workbench.versions import verifying as versions
 
-CHECKS = (catalog.faults, scales.faults, search.faults, annotation.faults, review.faults, exports.faults)
+CHECKS = (
+    catalog.faults,
+    scales.faults,
+    search.faults,
+    versions.faults,
+    annotation.faults,
+    review.faults,
+    exports.faults,
+)
 
 
 class Command(TerrasiftCommand):

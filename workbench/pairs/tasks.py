@@ -1,5 +1,5 @@
 from workbench.catalog.archives import INGEST
-from workbench.catalog.ingesting import ingest_step
 from workbench.jobs.kinds import register
+from workbench.pairs.ingesting import ingest_step
 
 register(INGEST, ingest_step)

@@ -2,6 +2,7 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management import CommandParser
+from django.db.models import Max
 
 from retrieval.encoders import find_checkpoint
 from retrieval.given_vectors import read_given_vectors
@@ -10,11 +11,16 @@ from workbench.catalog.archives import checked_path, skipped_files, start_ingest
 from workbench.catalog.models import Cutting, File
 from workbench.catalog.rasters_api import CuttingInput
 from workbench.catalog.redoing import set_cutting
-from workbench.commands import TerrasiftCommand
+from workbench.commands import TerrasiftCommand, opened_upload
 from workbench.errors import Refusal
 from workbench.inputs import validated
 from workbench.jobs.foreground import run_in_foreground
 from workbench.jobs.models import Job
+from workbench.pairs.couples import unmatched_rows
+from workbench.pairs.serializers import PairsInput
+from workbench.pairs.switching import set_pairs
+from workbench.pairs.unmatched import unmatched_files
+from workbench.projects.models import Project
 from workbench.projects.projects import encoder_name, existing_or_new, find_project
 from workbench.scales.switching import finish_scales
 from workbench.tables.command_line import (
@@ -39,6 +45,8 @@ class Command(TerrasiftCommand):
         add_reading_options(parser)
         parser.add_argument("--vectors", type=Path, help="an .npz with the arrays files, vectors and model")
         parser.add_argument("--chip", help="the side of a raster's chips, in pixels (256) or in metres (500m)")
+        pairs = "compare dates, also of scenes that overlap. A TABLE has the columns before and after"
+        parser.add_argument("--pairs", nargs="?", const="", metavar="TABLE", help=pairs)
         parser.add_argument("--encoder", default="", help="for a new project: a CLIP or SigLIP hub name or folder")
 
     def handle(self, *, project: str, path: str, vectors: Path | None, encoder: str, **options: Any) -> None:
@@ -47,6 +55,7 @@ class Command(TerrasiftCommand):
         metadata = examine_path(options["metadata"], options | {"kind": FILES}) if options["metadata"] else None
         if metadata:
             require_answers(metadata)
+        pairs = _pairs(options["pairs"]) if options["pairs"] is not None else None
         if vectors:
             # Refused before anything is stored: a new project would keep an encoder that does not fit them.
             vectors = vectors.resolve()
@@ -54,11 +63,13 @@ class Command(TerrasiftCommand):
             read_given_vectors(vectors, find_checkpoint(known.encoder if known else encoder_name(encoder)))
 
         found = existing_or_new(name=project, encoder=encoder)
-        before = found.items.count()
+        last = found.items.aggregate(last=Max("id", default=0))["last"]
 
         def start() -> Job:
             if cutting:
                 set_cutting(project=found, **cutting)
+            if pairs:
+                set_pairs(project=found, **pairs)
             job = start_ingest(project=found, path=location, vectors=vectors)
             if metadata:
                 earlier = found.tables.filter(archive=job.subject, name=metadata.name).first()
@@ -66,23 +77,39 @@ class Command(TerrasiftCommand):
             return job
 
         job = run_in_foreground(start)
-        if cutting:
-            finish_ingests(found)  # The project's other archives are cut again too.
+        found.refresh_from_db()
+        if cutting or found.of_pairs:
+            finish_ingests(found)  # The project's other archives may be cut again too.
 
         skipped = skipped_files(found).filter(archive_id=job.subject).order_by("path")
         for file in skipped.iterator():
             self.tell(f"Skipped {file.path}: {file.problem}")
+        self._tell_unmatched(found)
         if skipped.exists() and not File.objects.filter(archive_id=job.subject, state=File.State.READY).exists():
-            raise Refusal(f"No image in {location} could be read.")
+            raise Refusal(f"No image in {location} could be {'paired' if found.of_pairs else 'read'}.")
 
-        added, searchable = found.items.count() - before, found.items.filter(retired=False).count()
-        self.stdout.write(f"{found.name}: {added} added, {skipped.count()} skipped, {searchable} searchable.")
+        verb = "pairs added" if found.of_pairs else "added"
+        added, searchable = found.items.filter(id__gt=last).count(), found.items.filter(retired=False).count()
+        self.stdout.write(f"{found.name}: {added} {verb}, {skipped.count()} skipped, {searchable} searchable.")
         if metadata and metadata.rows:
             missed = unmatched(found.id, FILES, metadata.rows, job.subject)
             for remark in remarks(metadata.preview, missed):
                 self.tell(remark)
             self.stdout.write(summary(metadata.name, metadata.preview, missed))
         finish_scales(found)
+
+    def _tell_unmatched(self, project: Project) -> None:
+        for file in unmatched_files(project).filter(state=File.State.READY).order_by("path").iterator():
+            self.tell(f"In no pair, {file.path}: {file.problem}")
+        for row in unmatched_rows(project):
+            self.tell(f"Line {row.line} of the table of pairs does not fit two files: {row.before}, {row.after}")
+
+
+def _pairs(table: str) -> dict[str, Any]:
+    if not table:
+        return validated(PairsInput, {})
+    with opened_upload(Path(table)) as file:
+        return validated(PairsInput, {"table": file})
 
 
 def _cutting(text: str) -> dict[str, Any]:

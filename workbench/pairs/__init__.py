@@ -1,0 +1,1 @@
+"""Before/after pairs: which files and chips make them, and their grids of tokens."""

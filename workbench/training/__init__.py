@@ -1,0 +1,1 @@
+"""Trains models on a project's captions and labels, and scores them."""

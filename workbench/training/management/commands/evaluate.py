@@ -1,0 +1,34 @@
+import json
+from functools import partial
+from typing import Any
+
+from django.core.management import CommandParser
+
+from workbench.commands import TerrasiftCommand
+from workbench.jobs.foreground import run_in_foreground
+from workbench.projects.projects import project_named
+from workbench.training.evaluating import start_evaluation
+from workbench.training.models import Evaluation
+from workbench.training.telling import described
+
+
+class Command(TerrasiftCommand):
+    help = "Scores the model in use on the test split, in percent."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("project")
+        parser.add_argument("--json", action="store_true")
+
+    def handle(self, *, project: str, **options: Any) -> None:
+        found = project_named(project)
+        run_in_foreground(partial(start_evaluation, found))
+        figures = Evaluation.objects.get(project=found).figures
+        if options["json"]:
+            self.stdout.write(json.dumps(figures))
+            return
+
+        model = f"Model {figures['version']}" if figures["version"] else "The untrained search"
+        self.stdout.write(f"{model}, on the test split: {described(figures)}")
+        for group, words in figures["captions"].items():
+            scores = f"BLEU-1 {words['bleu1']:.1f}, BLEU-4 {words['bleu4']:.1f}, ROUGE-L {words['rouge_l']:.1f}"
+            self.stdout.write(f"Against the best hit's captions, {group}: {scores}.")

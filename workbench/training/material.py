@@ -1,0 +1,104 @@
+"""A project's captions and labels, dealt into splits."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from django.db.models import Q
+from shapely.geometry import shape
+
+from retrieval.change.reading import read_change
+from retrieval.imagery.tiling import Window
+from retrieval.training.splits import Split, Spot, deal_splits
+from workbench.annotation.models import Label
+from workbench.captions.models import Caption, ReviewState
+from workbench.catalog.models import OFFERED, Item, VectorSet
+from workbench.catalog.vector_sets import with_rows
+from workbench.versions.models import Version
+
+LEARNED = "learned.npy"
+WINDOW = [f"chip__{name}" for name in Window._fields]
+
+
+@dataclass
+class Example:
+    name: str
+    row: int  # in the index
+    is_changed: bool | None
+    captions: list[str] = field(default_factory=list)
+    matches: list[str] = field(default_factory=list)  # the texts of the queries that it matches
+
+    @property
+    def is_still(self) -> bool:
+        if self.is_changed is not None or not self.captions:
+            return self.is_changed is False
+        return all(read_change(text).is_still for text in self.captions)
+
+
+Material = dict[Split, list[Example]]
+
+
+def material_of(vector_set: VectorSet) -> Material:
+    """Each split's items by name. One that was only ever rejected has no text, and is a negative."""
+    project = vector_set.project
+    captions = Caption.objects.filter(project=project).exclude(review_state=ReviewState.REJECTED)
+    labels = Label.objects.filter(query__project=project, query__replaced_by=None, disputed=False)
+    labels = labels.exclude(query__key__text="")
+    is_known = Q(id__in=captions.values("item")) | Q(id__in=labels.values("item")) | Q(stated__isnull=False)
+
+    found = list(_with_spots(vector_set, is_known))
+    examples = {item: example for item, example, _spot in found}
+    for item, text in captions.order_by("id").values_list("item_id", "text").iterator():
+        if item in examples:
+            examples[item].captions.append(text)
+    for item, text in (
+        labels.filter(match=True).order_by("query_id").values_list("item_id", "query__key__text").iterator()
+    ):
+        if item in examples:
+            examples[item].matches.append(text)
+
+    material = defaultdict(list)
+    for example, split in zip(examples.values(), deal_splits([spot for *_, spot in found]), strict=True):
+        material[split].append(example)
+    return {split: sorted(material[split], key=lambda example: example.name) for split in Split}
+
+
+def summary_of(material: Material) -> dict[str, object]:
+    learned = [(one.name, one.is_changed, one.captions, one.matches) for one in material[Split.TRAIN]]
+    counts = {
+        split.name.lower(): {
+            "items": len(examples),
+            "captions": sum(len(one.captions) for one in examples),
+            "matches": sum(len(one.matches) for one in examples),
+        }
+        for split, examples in material.items()
+    }
+    return {**counts, "digest": hashlib.sha256(repr(learned).encode()).hexdigest()[:24]}
+
+
+def note_learned(version: Version, examples: Sequence[Example]) -> None:
+    np.save(version.folder / LEARNED, [example.row for example in examples])
+
+
+def unseen_by(version: Version | None, examples: Sequence[Example]) -> list[Example]:
+    """An import can move an item that a model has learned from into another split."""
+    learned = set(np.load(version.folder / LEARNED).tolist()) if version else set()
+    return [example for example in examples if example.row not in learned]
+
+
+def _with_spots(vector_set: VectorSet, which: Q) -> Iterator[tuple[int, Example, Spot]]:
+    items = with_rows(vector_set, Item.objects.filter(which, project=vector_set.project, **OFFERED))
+    items = items.filter(row__lt=vector_set.size)
+    stated = ("stated__is_changed", "stated__split")
+    ground = ("chip__footprint", "chip__scene__sha256", "pair__before__chip__scene__sha256", *WINDOW)
+    for item, name, row, is_changed, split, footprint, scene, earlier, *edges in items.values_list(
+        "id", "name", "row", *stated, *ground
+    ).iterator():
+        window = Window(*edges)
+        images = [(image, window) for image in (earlier, scene) if image]
+        spot = Spot(
+            earlier or scene, window, images, footprint and shape(footprint), None if split is None else Split(split)
+        )
+        yield item, Example(name, row, is_changed), spot

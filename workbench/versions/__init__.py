@@ -1,0 +1,1 @@
+"""Trained models: their versions, and the one that search uses."""

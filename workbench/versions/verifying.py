@@ -1,0 +1,12 @@
+"""Checks that each finished version has its files."""
+
+from collections.abc import Iterator
+
+from retrieval.change.trained import FUSION_FILE, MAPS_FILE
+from workbench.projects.models import Project
+
+
+def faults(project: Project) -> Iterator[str]:
+    for version in project.versions.filter(figures__isnull=False):
+        if not all((version.folder / str(version.seed) / name).exists() for name in (FUSION_FILE, MAPS_FILE)):
+            yield f"The files of model {version.number} are gone."

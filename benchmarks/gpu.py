@@ -67,6 +67,7 @@ def main():
     image_cosine = np.sum(normalise(ours.run_images(pixels)) * normalise(stock_images(stock, pixels)), axis=1).min()
     text_cosine = normalise(ours.run_text(ids)) @ normalise(stock_text(stock, ids))
     print(f"Least cosine to float32: images {image_cosine:.5f}, text {text_cosine:.5f}")
+    print(f"With patches: {len(pixels) / seconds(lambda: ours.run_images_and_patches(pixels)):.0f} images a second")
     print(f"Patch vectors are finite: {np.isfinite(ours.run_patches(pixels[0])).all()}")
 
     print(f"Terrasift: {len(pixels) / seconds(lambda: ours.run_images(pixels)):.0f} images a second,", end=" ")

@@ -60,3 +60,33 @@ def write_raster(path, values, *, crs="EPSG:32632", pixel=10, corner=(500_000, 5
 
 def terrain(bands, height, width, seed=0):
     return np.random.default_rng(seed).integers(500, 3000, (bands, height, width), dtype=np.uint16)
+
+
+GREEN, RED = (40, 120, 50), (200, 60, 50)
+
+
+def ground(seed, side=64, *, house=None):
+    """Rough green, with a red square at the corner `house`, given as shares of the side."""
+    cells = np.random.default_rng(seed).integers(-25, 25, (side // 8, side // 8, 3)) + GREEN
+    image = Image.fromarray(cells.astype(np.uint8)).resize((side, side), Image.Resampling.BILINEAR)
+    if house:
+        left, top = (round(share * side) for share in house)
+        image.paste(RED, (left, top, left + side // 2, top + side // 2))
+    return image
+
+
+def write_pairs(folder, count, *, sides=("A", "B"), first_seed=0):
+    """A house comes in three pairs of four, each at another corner. Returns the captions."""
+    places = {(0, 0): "top left", (0.5, 0): "top right", (0, 0.5): "bottom left", None: None}
+    captions = {}
+    for number in range(first_seed, first_seed + count):
+        house, words = list(places.items())[number % len(places)]
+        for side, image in zip(sides, (ground(number), ground(number, house=house)), strict=True):
+            (folder / side).mkdir(parents=True, exist_ok=True)
+            image.save(folder / side / f"{number}.png")
+        captions[f"{number}.png"] = f"a house appears at the {words}" if house else "the two scenes seem identical"
+    return captions
+
+
+def write_scene(path, image, **place):
+    return write_raster(path, np.moveaxis(np.asarray(image), -1, 0), **place)

@@ -29,6 +29,11 @@ def build(family, out):
 
     torch.manual_seed(0)
     out.mkdir(parents=True, exist_ok=True)
+    if family in ("dinov2", "bert"):
+        for part in _backbone(family):
+            part.save_pretrained(out)
+        return
+
     tokenizer = _sentencepiece(out) if family == "siglip" else _letters(family)
     config, processor = _architecture(family, tokenizer)
 
@@ -53,6 +58,18 @@ def _architecture(family, tokenizer):
 
     config = t.Siglip2Config(text_config=text, vision_config={**TOWER, "num_patches": 16, "patch_size": 8})
     return config, t.Siglip2ImageProcessorPil(patch_size=8, max_num_patches=16)
+
+
+def _backbone(family):
+    import transformers as t
+
+    if family == "dinov2":
+        processor = t.BitImageProcessorPil(size={"shortest_edge": 36}, crop_size={"height": 32, "width": 32})
+        return t.Dinov2Model(t.Dinov2Config(**TOWER, image_size=48, patch_size=8)), processor
+
+    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "house", "top", "bottom", "left", "right"]
+    tokenizer = t.BertTokenizer(vocab={token: number for number, token in enumerate(tokens)})
+    return t.BertModel(t.BertConfig(**TOWER, vocab_size=len(tokens))), tokenizer
 
 
 def _letters(family):

@@ -32,7 +32,7 @@ LEAST = {
         start api:start api:work-list rulings-against-me api:rulings-against-me api:guideline-examples api:flag
         api:my-flags describe api:claim-captions api:skip-caption api:write-caption api:revise-caption
         label-classes class-history api:class-sets api:class-set api:class-claim api:class-held api:class-release
-        api:class-votes api:class-progress""",
+        api:class-votes api:class-progress api:sides api:change""",
     "expert": """search search-by-upload ingest-status label-these guideline review labels api:search api:examples
         api:items api:labels api:disputes api:dispute-votes api:resolve api:rulings POST:api:queries PATCH:api:query
         api:map api:heat weights api:weights api:learn-weights api:tile api:base-map unusable api:unusable api:restore
@@ -43,13 +43,15 @@ LEAST = {
         outlook api:outlook api:audits api:audit api:finish-audit api:cancel-audit
         captions caption caption-plan api:captions api:caption api:caption-plan
         dashboard api:dashboard api:dashboard-table goal teaching model-labels correct-model-label api:teaching
-        class-sets dissolve POST:api:class-sets DELETE:api:class-set""",
+        class-sets dissolve POST:api:class-sets DELETE:api:class-set
+        change-map api:change-map improve api:models api:evaluation""",
     "admin": """imagery skipped ingest-again settings exports api:members api:jobs api:job api:cancel api:uploads
         rasters api:cutting api:sensors api:sensor api:stretch api:preview api:skipped
         api:exports api:export api:download base-map PUT:api:base-map scales api:scales
         tables table remove-table table-chips api:tables api:table api:table-chips
         member changes api:member api:reset api:changes set-aside api:annotator
-        reports remove-report POST:api:reports DELETE:api:report""",
+        reports remove-report POST:api:reports DELETE:api:report
+        pairs api:pairs api:unmatched import api:imports POST:api:models api:model-in-use POST:api:evaluation""",
     "owner": "new-project demo api:demo api:ingest POST:api:projects addresses api:addresses api:address",
 }
 LEAST_RANK = {route: RANKS.index(rank) for rank, routes in LEAST.items() for route in routes.split()}

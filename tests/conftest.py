@@ -1,4 +1,4 @@
-import functools
+import hashlib
 import os
 import shutil
 import subprocess
@@ -6,23 +6,31 @@ import sys
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 from tests.installation import ROOT, Installation
+
+FAMILIES = ("clip", "siglip", "siglip2", "dinov2", "bert")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")
-def build_model(tmp_path_factory):
-    @functools.cache
-    def build(family):
-        folder = tmp_path_factory.mktemp("models") / f"tiny-{family}"
-        subprocess.run([sys.executable, "-m", "tests.tiny_models", family, folder], cwd=ROOT, check=True)
-        return folder
+def build_model(pytestconfig):
+    """All are built by one process and kept between runs, since loading torch takes far longer than building them."""
+    sources = [ROOT / "requirements.txt", ROOT / "tests/tiny_models.py", *sorted(ROOT.glob("retrieval/encoders/*.py"))]
+    digest = hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()[:16]
+    folder = pytestconfig.cache.mkdir("tiny-models") / digest
 
-    return build
+    with FileLock(folder.with_suffix(".lock")):
+        if not (folder / "done").exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            wanted = [part for family in FAMILIES for part in (family, folder / f"tiny-{family}")]
+            subprocess.run([sys.executable, "-m", "tests.tiny_models", *wanted], cwd=ROOT, check=True)
+            (folder / "done").touch()
+    return lambda family: folder / f"tiny-{family}"
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,6 @@
-"""Builds a real architecture at a tiny size with seeded random weights: `python -m tests.tiny_models FAMILY OUT`.
+"""Builds real architectures at a tiny size with seeded random weights: `python -m tests.tiny_models FAMILY OUT...`.
 
-Beside it goes `expected.npz`: what stock transformers, and our torch backend in half precision, make of
+Beside each encoder goes `expected.npz`: what stock transformers, and our torch backend in half precision, make of
 `sample_images()` and `TEXTS`. It is a process of its own so that torch stays out of the one that has FAISS.
 """
 
@@ -124,4 +124,5 @@ def _write_expected(family, out, model, processor, tokenizer):
 
 
 if __name__ == "__main__":
-    build(sys.argv[1], Path(sys.argv[2]))
+    for family, out in zip(sys.argv[1::2], sys.argv[2::2], strict=True):
+        build(family, Path(out))

@@ -163,7 +163,7 @@ def test_a_pair_keeps_its_labels_through_a_move_and_loses_them_to_another_image(
 
 
 def test_a_table_of_files_may_name_the_pairs(pairs, admin):
-    upload(admin, "tables", "files.csv", "file,farm\nnorth/1.png,Ash\nnorth/B/2.png,Ash\nnorth/3.png,Elm")
+    upload(admin, "tables", "files.csv", "file,farm\nnorth/1.png,Ash\nnorth/B/2.png,Ash\nnorth/3.png,Elm", in_use=True)
     assert sorted(found(admin, filters={"attributes": {"farm": ["Ash"]}})) == ["north/1.png", "north/2.png"]
 
 

@@ -44,6 +44,21 @@ from retrieval.vectors import normalise
         ("a barn appears in the top left corner", "→ a barn in the top left corner"),
         ("flooded fields", "fields → flood"),
         ("deforestation", "forest →"),
+        ("deforestation for farmland", "forest → farmland"),
+        ("forest clearing", "forest →"),
+        ("houses are built in the clearing", "clearing → houses"),
+        ("show me where houses were built", "→ houses"),
+        ("areas where forest was cleared", "forest →"),
+        ("houses built on cleared land", "land → houses"),
+        ("houses built after the trees were cut down", "trees → houses"),
+        ("a new road cut through the forest", "forest → a road"),
+        ("there used to be a forest, now there are houses", "a forest → houses"),
+        ("houses that were there before but not now", "houses →"),
+        ("houses are not there anymore", "houses →"),
+        ("damaged buildings", "buildings →"),
+        ("farmland to buildings", "farmland → buildings"),
+        ("houses next to roads", "→ houses next to roads"),
+        ("urban expansion into farmland", "farmland → urban"),
         ("storage tanks", "→ storage tanks"),
         ("Trees -> New Houses", "Trees → New Houses"),
         ("there is no difference", "no change"),
@@ -52,11 +67,30 @@ from retrieval.vectors import normalise
         ("新建的房屋", "→ 房屋"),
         ("在农田上建起了厂房", "农田 → 厂房"),
         ("树木被砍伐，建起了房屋", "树木 → 房屋"),
+        ("房屋被毁", "房屋 →"),
+        ("房子没了", "房子 →"),
+        ("湖泊萎缩", "湖泊 →"),
+        ("植被被清除", "植被 →"),
+        ("植被变成裸地", "植被 → 裸地"),
+        ("林地转耕地", "林地 → 耕地"),
+        ("原来是树林，现在是房屋", "树林 → 房屋"),
+        ("占用耕地建房", "耕地 → 房"),
+        ("拆除违章建筑", "违章建筑 →"),
+        ("拆除了新建的房屋", "房屋 →"),
+        ("查找新建的房屋", "→ 房屋"),
+        ("where trees stood houses were built", "trees → houses"),
+        ("where were houses demolished", "houses →"),
+        ("新增变电站", "→ 变电站"),
+        ("新建的变电站", "→ 变电站"),
         ("没有变化", "no change"),
     ],
 )
 def test_a_sentence_is_read_as_what_was_and_what_is(text, reading):
     assert str(read_change(text)) == reading
+
+
+def test_the_end_of_a_very_long_text_is_not_read():
+    assert read_change("被，" * 1000 + "房屋被拆除") == read_change("被，" * 200)
 
 
 @given(st.lists(st.sampled_from(["houses", "built", "where", "gone", "to", "and", "被", "建了", "on", ",", "no"])))
@@ -71,6 +105,8 @@ def test_a_reading_reads_as_itself(words):
         ("houses built between 2018 and 2022", "houses built", (2018, 2022)),
         ("2018-2022 deforestation", "deforestation", (2018, 2022)),
         ("2018年到2022年新建的房屋", "新建的房屋", (2018, 2022)),
+        ("houses built after 2018 and before 2022", "houses built", (2018, 2022)),
+        ("houses built between 2022 and 2018", "houses built", (2018, 2022)),
         ("roads paved since 2019", "roads paved", (2019, None)),
         ("roads paved since 2019-06-01", "roads paved since 2019-06-01", (None, None)),
         ("2000 trees felled", "2000 trees felled", (None, None)),

@@ -1,5 +1,6 @@
 import io
 import json
+import os
 
 import numpy as np
 import pytest
@@ -235,6 +236,25 @@ def test_a_new_date_encodes_only_itself_and_a_search_chooses_its_pairs(dates, pr
     assert search(expert, point=in_degrees(10, 10))["like"] == [
         project.items.get(name__endswith="2020-06-01.tif#0,0").id
     ]
+
+
+def test_scenes_keep_their_grid_and_labels_when_all_are_copied_or_moved(dates, project, expert):
+    ingest(project, dates)
+    query = expert.new_query()
+    expert.vote(query, expert.claim(query), "yes")
+    write_scene(dates / "2016-06-01.tif", ground(4, 96), pixel=20, corner=(CORNER[0] - 100, CORNER[1] + 100))
+    ingest(project, dates)
+    items = set(project.items.filter(retired=False))
+
+    for scene in list(dates.iterdir()):
+        os.utime(scene, (0, 0))
+    ingest(project, dates)
+    assert set(project.items.filter(retired=False)) == items
+
+    for scene in list(dates.iterdir()):
+        scene.rename(dates / f"town-{scene.name}")
+    ingest(project, dates)
+    assert set(project.items.filter(retired=False)) == items and set(expert.labels(query)) < set(live(project))
 
 
 def test_one_scene_pairs_with_a_mosaic_and_undated_or_distant_ones_are_listed(dates, project, admin):

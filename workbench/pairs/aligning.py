@@ -2,7 +2,7 @@
 
 import contextlib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -56,7 +56,8 @@ def alignments(project: Project, couples: Sequence[Couple], progress: Progress) 
         aligned |= _onto_the_first([files[file] for file in group])
 
     coupled, cutting = {file for couple in couples for file in couple[1:]}, Cutting.of(project)
-    placed = [one for file in files.values() if file.id not in coupled and (one := _placed(file, cutting, progress))]
+    loose, chosen = (file for file in files.values() if file.id not in coupled), _chosen_before(project, cutting)
+    placed = [one for file in loose if (one := _placed(file, cutting, chosen, progress))]
     in_pairs = Pair.objects.filter(item__project=project, item__retired=False).exclude(place="")
     paired = {file for files in in_pairs.values_list("before__file_id", "after__file_id").distinct() for file in files}
     for group in _groups(_neighbours(placed)):
@@ -84,7 +85,16 @@ def _needs_warping(raster: Raster, onto: Raster) -> bool:
     return not (is_in_place and (raster.width, raster.height) == (onto.width, onto.height))
 
 
-def _placed(file: File, cutting: Cutting, progress: Progress) -> Placed | None:
+def _chosen_before(project: Project, cutting: Cutting) -> dict[tuple[str, float], Alignment]:
+    """By ground and resolution, and also of files that are gone."""
+    files = File.objects.filter(archive__project=project, alignment__has_key="for").order_by("id")
+    stored = files.values_list("alignment", flat=True)
+    return {(one["ground"], one["metres"]): one for one in stored if one and one["for"][1:] == _cut_as(cutting)}
+
+
+def _placed(
+    file: File, cutting: Cutting, chosen: Mapping[tuple[str, float], Alignment], progress: Progress
+) -> Placed | None:
     stored = file.alignment or {}
     if stored.get("for") == _chosen_for(file, cutting):
         return Placed(file, shapely.from_wkb(stored["ground"]), stored["metres"], Lattice.from_json(stored), True)
@@ -93,6 +103,10 @@ def _placed(file: File, cutting: Cutting, progress: Progress) -> Placed | None:
     raster = _with_a_grid(file)
     if not (raster and raster.grid and raster.metres_per_pixel and (ground := _ground_of(raster))):
         return None
+
+    # A scene that was moved or copied must be cut as before, or its pairs would lose their labels.
+    if same := chosen.get((ground.wkb_hex, raster.metres_per_pixel)):
+        return Placed(file, ground, raster.metres_per_pixel, Lattice.from_json(same), True)
 
     own = Lattice.of_scene(raster.grid, raster.width, raster.height, side=cutting.side_in(raster))
     return Placed(file, ground, raster.metres_per_pixel, own, False)
@@ -144,4 +158,8 @@ def _ground_of(raster: Raster) -> BaseGeometry | None:
 
 
 def _chosen_for(file: File, cutting: Cutting) -> list[object]:
-    return [file.stamp, cutting.size, str(cutting.unit)]
+    return [file.stamp, *_cut_as(cutting)]
+
+
+def _cut_as(cutting: Cutting) -> list[object]:
+    return [cutting.size, str(cutting.unit)]

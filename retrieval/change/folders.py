@@ -37,6 +37,10 @@ def couples_in(paths: Iterable[str]) -> dict[str, tuple[str, str]]:
     return couples
 
 
+def is_side(folder: str) -> bool:
+    return any(folder.casefold() in names for names in FOLDER_NAMES)
+
+
 def is_set_of_pairs(paths: Collection[str]) -> bool:
     """A/ and B/ beside a C/ with the same names are classes, and not dates."""
     couples, known = couples_in(paths), set(paths)

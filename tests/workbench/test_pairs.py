@@ -183,6 +183,21 @@ def test_a_table_joins_one_file_to_several_and_names_its_bad_rows(project, admin
     assert live(project) == sorted(found(admin)) == ["a.png", "b.png", "c.png", "d.png"]
 
 
+def test_a_table_joins_files_whose_folders_come_one_after_the_other(project, admin, tmp_path):
+    admin.post("/api/v1/projects/survey/pairs/", {"table": SimpleUploadedFile("p.csv", b"before,after\na.png,b.png")})
+    for seed, name in enumerate("ab"):
+        ingest(project, write_images(tmp_path / name, [f"{name}.png"], first_seed=seed))
+    assert live(project) == ["a.png..b.png"]
+
+
+def test_before_and_after_may_each_be_added_by_itself(project, tmp_path):
+    set_pairs(project=project, of_pairs=True)
+    write_pairs(tmp_path / "set", 2, sides=("before", "after"))
+    for folder in ("set/before", "set/after"):
+        ingest(project, tmp_path / folder)
+    assert live(project) == ["0.png", "1.png"] and not faults(project)
+
+
 def test_labelled_single_images_are_never_turned_into_pairs(project, query, admin, tmp_path):
     write_pairs(tmp_path / "pairs", 2)
     assert "Add it to a new project" in ingest(project, tmp_path / "pairs").error

@@ -1,10 +1,12 @@
 """The files that make pairs by their folders, or because a table says so."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import count
+from pathlib import Path
 from typing import NamedTuple
 
-from retrieval.change.folders import couples_in
+from retrieval.change.folders import couples_in, is_side
 from retrieval.tables.matching import match_files
 from workbench.catalog.listing import GONE
 from workbench.pairs.models import Listed
@@ -39,10 +41,18 @@ def unmatched_rows(project: Project) -> list[Listed]:
 
 
 def _by_folders(project: Project) -> Iterator[tuple[Couple, str]]:
+    halves: dict[Path, dict[str, int]] = defaultdict(dict)
     for archive in project.archives.order_by("id"):
         ids, folder = dict(archive.files.exclude(problem=GONE).values_list("path", "id")), archive.location.name
         for name, (before, after) in couples_in(ids).items():
             yield Couple(f"{archive.prefix or ''}{name}", ids[before], ids[after]), folder
+        if is_side(folder):
+            halves[archive.location.parent] |= {f"{folder}/{path}": file for path, file in ids.items()}
+
+    # before/ and after/ may each have been added by itself.
+    for parent, ids in halves.items():
+        for name, (before, after) in couples_in(ids).items():
+            yield Couple(name, ids[before], ids[after]), parent.name
 
 
 def _by_table(project: Project) -> Iterator[tuple[Couple, str]]:

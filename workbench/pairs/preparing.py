@@ -35,9 +35,14 @@ def prepare(archive: Archive, progress: Progress, *, has_given_vectors: bool) ->
             _realign(archive, alignments(project, couples, progress))
 
     unread = archive.files.filter(state=File.State.PENDING, items=None, alignment__isnull=True)
-    lone = set(unread.values_list("id", flat=True)) - {file for couple in couples for file in couple[1:]}
+    coupled = {file for couple in couples for file in couple[1:]}
+    lone = set(unread.values_list("id", flat=True)) - coupled
     for some in batched(lone, ROWS_IN_A_QUERY, strict=False):
         File.objects.filter(id__in=some).update(state=File.State.SKIPPED, problem=NO_PARTNER)
+
+    # A table can join one of these files to one that another archive left unread.
+    left = File.objects.filter(archive__project=project, state=File.State.SKIPPED, problem=NO_PARTNER)
+    _ingest_others(archive, coupled.intersection(left.values_list("id", flat=True)))
 
 
 def _recognise_pairs(archive: Archive) -> None:
@@ -73,6 +78,11 @@ def _realign(archive: Archive, wanted: Mapping[int, Alignment]) -> None:
         elif old.get("for") != new.get("for"):
             files.filter(id=file).update(alignment=new)
 
+    _ingest_others(archive, set(moved))
+
+
+def _ingest_others(archive: Archive, files: set[int]) -> None:
+    """The project's other archives that hold any of these files."""
     for other in archive.project.archives.exclude(id=archive.id):
-        if moved and not set(moved).isdisjoint(other.files.values_list("id", flat=True)):
+        if files and not files.isdisjoint(other.files.values_list("id", flat=True)):
             start_ingest(project=archive.project, path=other.location)

@@ -26,7 +26,7 @@ class Row(NamedTuple):
 
 def read_pairs(cells: Cells) -> list[Row]:
     before, after, name = (_column(cells, header) for header in (BEFORE, AFTER, NAME))
-    if not (before and after):
+    if before is None or after is None:
         raise InputError(
             _(
                 "A table of pairs needs the columns before and after. This one has %(columns)s.",
@@ -41,6 +41,6 @@ def read_pairs(cells: Cells) -> list[Row]:
     return rows
 
 
-def _column(cells: Cells, header: re.Pattern[str]) -> list[str]:
+def _column(cells: Cells, header: re.Pattern[str]) -> list[str] | None:
     name = next((name for name in cells.columns if header.fullmatch(name.casefold())), None)
-    return ["" if cell is None else as_text(cell) for cell in cells.column(name)] if name else []
+    return ["" if cell is None else as_text(cell) for cell in cells.column(name)] if name else None

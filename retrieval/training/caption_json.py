@@ -66,4 +66,6 @@ def _lowered(fields: Any) -> dict[str, Any]:
 
 
 def _text(value: Any) -> str:
+    if isinstance(value, float) and value.is_integer():  # as pandas writes a column with gaps
+        value = int(value)
     return tidy(str(value)) if isinstance(value, str | int) else ""

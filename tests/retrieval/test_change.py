@@ -160,6 +160,7 @@ def test_a_name_gives_as_much_of_a_date_as_it_has(path, date):
 def test_a_table_of_pairs_names_the_line_or_the_columns_at_fault():
     rows = read_pairs(read_cells(b"Pairs\n\nID;Image B;Image A\n7;b.png;a.png\n", "p.csv"))
     assert [row[1:] for row in rows] == [("a.png", "b.png", "7")]
+    assert read_pairs(read_cells(b"before,after", "p.csv")) == []
 
     for text, cause in (("x,y\na.png,b.png", "This one has x, y"), ("before,after\na.png,b.png\nc.png,", "Line 3")):
         with pytest.raises(InputError, match=cause):

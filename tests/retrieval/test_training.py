@@ -96,7 +96,7 @@ def test_words_are_compared_in_both_languages():
 
 
 def test_caption_json_is_tidied_and_its_faults_are_named():
-    image = {"filepath": "val", "filename": "a.png", "split": "Val", "changeflag": 0}
+    image = {"filepath": "val", "filename": "a.png", "split": "Val", "changeflag": 0.0}
     sentences = [{"raw": " no  change ."}, {"tokens": ["the", "same"]}, {"raw": "no change."}, {"raw": " "}]
     data = json.dumps({"images": [image | {"sentences": sentences}]}).encode("utf-8-sig")
     assert read_caption_json(data) == [("val/a.png", ["no change.", "the same"], Split.VALIDATION, False)]

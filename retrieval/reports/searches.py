@@ -22,8 +22,13 @@ LEADS_TO_A_DAY = re.compile(r"(?:\b(?:on|from|since|until|before|after) |[自从
 DENIAL = re.compile(r"(?:\b(?:no[nt]?|without|except|other than)[ -](?:any |an? |the )?|没有|不是|除了?|[无非])$", re.I)
 
 
-def read_search(text: str, reader: Reader, today: date, imaged: Callable[[], Sequence[date]]) -> tuple[str, Conditions]:
-    """The words that say what to look for, and the conditions. `imaged` gives the days that have imagery."""
+def read_search(
+    text: str, reader: Reader, today: date, imaged: Callable[[], Sequence[date]], *, keeps_verbs: bool = False
+) -> tuple[str, Conditions]:
+    """The words that say what to look for, and the conditions. `imaged` gives the days that have imagery.
+
+    `keeps_verbs` leaves in such words as "built", which say which way a change went.
+    """
     reading = reader.read(text, Clock(today))
     whole, plain = reading.text, blanked(reading.text, _in_names(reading, reader))
     if plain != whole:
@@ -34,7 +39,7 @@ def read_search(text: str, reader: Reader, today: date, imaged: Callable[[], Seq
     # What could not be read stays in the text.
     reading = replace(reading, spans=tuple(span for span in reading.spans if _is_understood(span)))
     conditions = _without_denied(reading, reader)
-    return (_sought(replace(reading, text=whole), reader) if reading.spans else "") or text, conditions
+    return (_sought(replace(reading, text=whole), reader, keeps_verbs) if reading.spans else "") or text, conditions
 
 
 def _in_names(reading: Reading, reader: Reader) -> Iterator[Found[object]]:
@@ -65,8 +70,8 @@ def _is_understood(span: Found[object]) -> bool:
     return bool(span.meaning.start or span.meaning.end if isinstance(span.meaning, When) else span.meaning)
 
 
-def _sought(reading: Reading, reader: Reader) -> str:
-    words = reader.tagger.tag(reading.text, reading.spans)
+def _sought(reading: Reading, reader: Reader, keeps_verbs: bool) -> str:
+    words = [] if keeps_verbs else reader.tagger.tag(reading.text, reading.spans)
     said = [word for word in words if word.meaning is Part.SEEING and not reading.things(seen=False)]
     rest = LEFT_OVER.sub(" ", blanked(reading.text, [*reading.spans, *said]))
     rest = re.sub(rf"\b(?:was|were|is|are|we)\s+(?=\s|$)|^\s*we\b|(?<![{HAN}])了", " ", rest, flags=re.IGNORECASE)

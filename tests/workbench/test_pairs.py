@@ -253,6 +253,13 @@ def test_a_new_date_encodes_only_itself_and_a_search_chooses_its_pairs(dates, pr
     ]
 
 
+def test_a_typed_date_leaves_the_verbs_and_must_span_both_images(dates, project, expert):
+    ingest(project, dates)
+    reply = search(expert, "houses built and trees removed in June 2020")
+    assert (reply["reading"]["was"], reply["reading"]["now"]) == ("trees", "houses")
+    assert not reply["results"] and "Both images" in reply["notice"]
+
+
 def test_scenes_keep_their_grid_and_labels_when_all_are_copied_or_moved(dates, project, expert):
     ingest(project, dates)
     query = expert.new_query()

@@ -18,9 +18,10 @@ from workbench.thesaurus.lookup import reader_of
 MAX_THINGS = 500
 
 
-def read_search(project_id: int, text: str) -> tuple[str, Conditions]:
+def read_search(project_id: int, text: str, *, keeps_verbs: bool = False) -> tuple[str, Conditions]:
     """The words that say what to look for, and the dates, zones, attributes and bounds around them."""
-    return searches.read_search(text, reader_of(project_id), timezone.now().date(), lambda: _imaged(project_id))
+    reader, today = reader_of(project_id), timezone.now().date()
+    return searches.read_search(text, reader, today, lambda: _imaged(project_id), keeps_verbs=keeps_verbs)
 
 
 def sightings(project_id: int, text: str) -> list[Sighting]:

@@ -47,8 +47,9 @@ def understand(
     filters: Json | None = None,
     context: Sequence[Json] | None = None,
 ) -> Sought:
-    text, start, end = read_years(text) if vector_set.project.of_pairs else (text, None, None)
-    look, read = read_search(vector_set.project_id, text) if text else ("", Conditions())
+    of_pairs = vector_set.project.of_pairs
+    text, start, end = read_years(text) if of_pairs else (text, None, None)
+    look, read = read_search(vector_set.project_id, text, keeps_verbs=of_pairs) if text else ("", Conditions())
     if look == text and (read.start or read.end or read.ranges):  # It names nothing to see.
         look = ""
     elif look == text and context is not None:  # A lone zone, such as "the lake", is a thing to see as well.
@@ -56,7 +57,7 @@ def understand(
     read = replace(read, start=read.start or start, end=read.end or end)
 
     sought = Sought(look, like, unlike, examples, Conditions.from_json(filters or {}), _with_sentence(context, read))
-    if vector_set.project.of_pairs:
+    if of_pairs:
         sought = _with_dates_as_filters(sought)
     return replace(sought, like=[*like, _item_at(vector_set, point, sought)]) if point else sought
 

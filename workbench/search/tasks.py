@@ -3,6 +3,7 @@ from typing import Any
 
 from retrieval.change.reading import read_change
 from retrieval.context.conditions import Conditions
+from retrieval.wording import _
 from workbench.catalog.models import VectorSet
 from workbench.celery import app
 from workbench.search.circumstances import check_filters, circumstances_of, unknown_names
@@ -11,6 +12,8 @@ from workbench.search.ranking import finder_for, rank
 from workbench.search.results import best_results
 from workbench.search.sought import understand
 from workbench.wording import translated
+
+BOTH_DATES = _("Both images of a pair must lie within the dates. Try a longer span.")
 
 
 @app.task
@@ -36,6 +39,8 @@ def score(project_id: int, *, top: int, **asked: Any) -> dict[str, Any]:
         results = best_results(finder, ranked, top, without=sought.unlike)
 
     notices = [notice_for(vector_set, sought.look), *dict.fromkeys(unknown_names(vector_set, sought.context))]
+    if vector_set.project.of_pairs and not results and (sought.filters.start or sought.filters.end):
+        notices.append(BOTH_DATES)
     return {
         "results": results,
         "notice": " ".join(map(translated, filter(None, notices))) or None,

@@ -2,11 +2,13 @@ import json
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db.models import F
 
 from retrieval.training.examples import Examples
 from tests.samples import ground, write_pairs
 from tests.workbench.conftest import ingest, names, run_jobs
 from workbench.jobs.models import Job
+from workbench.jobs.queueing import STALLED_AFTER
 from workbench.training import running
 from workbench.training.running import TRAIN
 
@@ -164,3 +166,15 @@ def test_single_images_are_evaluated_too(archive, admin):
     ]
     upload(admin, images[:20])
     assert evaluate(admin)["text_to_item"] == {"r1": 5, "r5": 25, "r10": 50}
+
+
+def test_a_killed_training_goes_on_when_it_is_asked_for_again(captioned, project, admin):
+    def after_a_kill(**options):
+        Job.objects.filter(kind=TRAIN).update(state="running", touched=F("touched") - STALLED_AFTER)
+        admin.call("projects/survey/models/", **options)
+        return project.versions.get()
+
+    admin.call("projects/survey/models/", **QUICK)
+    assert admin.try_post("projects/survey/models/", **QUICK).status_code == 409
+    project.versions.update(data={"digest": "kept"})
+    assert after_a_kill(**QUICK).data and not after_a_kill(seeds=2).data

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import Max
+from django.utils import timezone
 from django.utils.translation import gettext_noop
 
 from retrieval.encoders import Checkpoint, find_backbone, load_encoder
@@ -18,7 +19,7 @@ from workbench.catalog.vector_sets import checkpoint_of, own_grids, vector_set_o
 from workbench.errors import Refusal
 from workbench.jobs.models import ACTIVE, Job
 from workbench.jobs.progress import Progress
-from workbench.jobs.queueing import queue_job
+from workbench.jobs.queueing import STALLED_AFTER, queue_job
 from workbench.pairs.grids import fill, grid_set_for, name_in
 from workbench.projects.changes import log_change
 from workbench.projects.models import Project
@@ -43,16 +44,25 @@ def start_training(*, project: Project, method: str, **options: Any) -> Job:
     _check_enough(material_of(vector_set))
     with transaction.atomic():
         VectorSet.objects.select_for_update().get(id=vector_set.id)
-        if project.jobs.filter(kind=TRAIN, state__in=ACTIVE).exists():
+        active = project.jobs.filter(kind=TRAIN, state__in=ACTIVE)
+        if active.filter(touched__gte=timezone.now() - STALLED_AFTER).exists():
             raise Refusal(_("A training is under way. Wait for it, or cancel it."), status=409)
 
-        for unfinished in project.versions.filter(figures__isnull=True):
-            shutil.rmtree(unfinished.folder, ignore_errors=True)
-            unfinished.delete()
-        number = project.versions.aggregate(last=Max("number", default=0))["last"] + 1
-        Version.objects.create(project=project, number=number, method=method, options=options)
-        log_change(project.id, gettext_noop("Started to train model %(number)s."), number=number)
+        # A command that was killed leaves its job active, and there may be no worker to take that up.
+        unfinished = project.versions.filter(figures__isnull=True)
+        if not (active.exists() and any((one.method, one.options) == (method, options) for one in unfinished)):
+            _start_version(project, method, options)
         return queue_job(project=project, kind=TRAIN, subject=project.id, title=_("Improving the search"))
+
+
+def _start_version(project: Project, method: str, options: dict[str, Any]) -> None:
+    for unfinished in project.versions.filter(figures__isnull=True):
+        shutil.rmtree(unfinished.folder, ignore_errors=True)
+        unfinished.delete()
+
+    number = project.versions.aggregate(last=Max("number", default=0))["last"] + 1
+    Version.objects.create(project=project, number=number, method=method, options=options)
+    log_change(project.id, gettext_noop("Started to train model %(number)s."), number=number)
 
 
 def training_step(job: Job, progress: Progress) -> bool:

@@ -21,6 +21,7 @@ from tests.samples import clusters, write_images
 
 PAGES_VOTED = 60
 SECONDS_ON_A_PAGE = 0.3
+MAP = "/api/v1/projects/big/change-map/"
 
 
 def milliseconds(work, times=5):
@@ -54,7 +55,12 @@ def over_http(installation, size):
     installation.start()
     yield "API: first search", median(lambda _: admin.post("projects/big/search/", text="warm"), 1)
     yield "API: search, a new text", median(lambda number: admin.post("projects/big/search/", text=f"tanks {number}"))
-    yield "API: search by an item", median(lambda number: admin.post("projects/big/search/", like=[number + 1]))
+    items = admin.get("projects/big/items/")["results"]
+    yield (
+        "API: search by an item",
+        median(lambda number: admin.post("projects/big/search/", like=[items[number]["id"]])),
+    )
+    yield "API: an image", median(lambda number: admin.send("GET", items[number]["image"]), 20)
     yield "API: make a query", median(lambda _: admin.post("projects/big/queries/", text="tanks"), 1)
 
     tasks, waits = [], []
@@ -85,12 +91,31 @@ def export(admin):
     admin.send("GET", wait_for(lambda: admin.get(f"exports/{started}/")["download"]))
 
 
-def measure(size):
+def write_archive(folder, size, of_pairs):
+    """Pairs also get a table that puts each at a point."""
+    vectors, kinds = clusters(size, kinds=40, dimensions=768, spread=0.03)
+    names = [f"{kind:02}/{number}.png" for number, kind in enumerate(kinds)]
+    rows = (f"{name},{10 + number % 300 / 1000},{50 + number // 300 / 1000}\n" for number, name in enumerate(names))
+    Path(folder, "places.csv").write_text("file,lon,lat\n" + "".join(rows))
+    if of_pairs:
+        names = [f"{side}/{name}" for side in ("after", "before") for name in names]
+        vectors = np.concatenate([vectors, np.roll(vectors, 1, axis=0)])
+
+    np.savez(Path(folder, "vectors.npz"), files=names, vectors=vectors.astype(np.float16), model=DEFAULT_MODEL)
+    return write_images(Path(folder, "images"), names), Path(folder, "vectors.npz")
+
+
+def change_maps(installation, scratch):
+    installation.run("addtable", "big", Path(scratch, "places.csv"))
+    admin = installation.client("big", "admin", "admin")
+    for kind in ("geojson", "geotiff"):
+        asked = {"text": "tanks", "threshold": 0, "kind": kind}
+        yield f"API: change map, {kind}", median(lambda _, asked=asked: admin.send("POST", MAP, asked), 3)
+
+
+def measure(size, of_pairs):
     with tempfile.TemporaryDirectory() as scratch, Installation(scratch) as installation:
-        vectors, kinds = clusters(size, kinds=40, dimensions=768, spread=0.03)
-        names = [f"{kind:02}/{number}.png" for number, kind in enumerate(kinds)]
-        images, given = write_images(Path(scratch, "images"), names), Path(scratch, "vectors.npz")
-        np.savez(given, files=names, vectors=vectors.astype(np.float16), model=DEFAULT_MODEL)
+        images, given = write_archive(scratch, size, of_pairs)
         installation.run("verify")
 
         def command(*arguments):
@@ -100,6 +125,7 @@ def measure(size):
         yield "Command: ingest again", command("ingest", "big", images)
         yield "Command: search", command("search", "big", "tanks")
         yield from over_http(installation, size)
+        yield from change_maps(installation, scratch) if of_pairs else ()
         yield "Command: export", command("export", "big", "--out", Path(scratch, "out"))
         yield "Command: verify", command("verify")
 
@@ -107,9 +133,11 @@ def measure(size):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", type=int, nargs="+", default=[1000, 10_000, 100_000])
-    sizes = parser.parse_args().sizes
+    parser.add_argument("--pairs", action="store_true", help="as many before/after pairs")
+    arguments = parser.parse_args()
+    sizes = arguments.sizes
 
-    results = [dict(measure(size)) for size in sizes]
+    results = [dict(measure(size, arguments.pairs)) for size in sizes]
     print(f"{'Milliseconds':42}" + "".join(f"{size:>10,}" for size in sizes) + "  largest / smallest")
     for name in results[0]:
         row = [result[name] for result in results]

@@ -31,7 +31,8 @@ def standing(vectors: np.ndarray, probe: np.ndarray, sample: np.ndarray) -> np.n
 
     Raw cosines cannot be mixed: a text's are near 0.1, and an example image's near 0.8.
     """
-    return (vectors @ probe - (sample @ probe).mean()) / spread_of(probe, sample)
+    usual = (sample @ probe).mean() if len(sample) else 0
+    return (vectors @ probe - usual) / spread_of(probe, sample)
 
 
 def joint_probe(probes: Mapping[str, np.ndarray], sample: np.ndarray) -> np.ndarray:

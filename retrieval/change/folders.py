@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from datetime import date
 from itertools import product
-from posixpath import basename, splitext
+from posixpath import basename, dirname, splitext
 
 FOLDER_NAMES = (("before", "after"), ("a", "b"))
 LEAST_SHARE = 1 / 3  # of an archive's files. The rest may be masks, as in LEVIR-CD
@@ -52,8 +52,19 @@ def is_set_of_pairs(paths: Collection[str]) -> bool:
 
 
 def date_in(path: str) -> str:
-    """As much of an ISO date as the path gives, such as "2019" or "2019-06-01". The file's own name counts first."""
-    for text, form in product((basename(path), path), DATE_FORMS):
+    """As much of an ISO date as the path gives, such as "2019" or "2019-06-01".
+
+    The file's own name counts first, unless it has only a number like a year, which may be a tile's.
+    """
+    own, folders = basename(path), dirname(path)
+    *fuller, bare_year = DATE_FORMS
+    dated = "/".join(folder for folder in folders.split("/") if re.fullmatch(r"[\d_.年月日-]+", folder))
+    for text, form in (
+        *product([own], fuller),
+        *product([dated], DATE_FORMS),
+        (own, bare_year),
+        *product([folders], DATE_FORMS),
+    ):
         for found in reversed(form.findall(text)):
             when = found if isinstance(found, str) else "-".join(part.zfill(2) for part in found if part)
             if (first_day(when) or date.max) <= date.today():

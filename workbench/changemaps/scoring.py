@@ -19,6 +19,7 @@ from workbench.search.facts import known_of
 from workbench.search.keys import labels_near
 from workbench.search.probes import probes_of
 from workbench.search.ranking import finder_for, ranked_among
+from workbench.search.serializers import asks_something
 from workbench.search.sought import understand
 from workbench.teaching.lookup import archive_chances
 
@@ -50,7 +51,9 @@ class Scored:
 
 
 def scored(project: Project, *, query: int | None = None, **asked: Any) -> Scored:
-    """`asked` is what a search takes, and is left aside if a query is named."""
+    """`asked` is what a search takes, and a query has its own."""
+    if query and asks_something(asked):
+        raise Refusal(_("Give a query or a search, and not both. A query has its own filters."))
     if not project.of_pairs:
         raise Refusal(_("A change map needs a project of pairs."), status=409)
 

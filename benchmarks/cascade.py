@@ -52,7 +52,8 @@ def main():
         seeker = Seeker(encode, index.sample(), lambda rows: stored[rows].astype(np.float32), model)
         probe = seeker.probe(TEXT)
         rows = index.nearest(probe, SHORTLIST)
-        seeker.reranked(TEXT, standing(index.vectors(rows), probe, index.sample()), index.sides(rows))
+        vectors = index.vectors(rows)
+        seeker.reranked(TEXT, standing(vectors, probe, index.sample()), vectors, index.sides(rows))
 
     with tempfile.TemporaryDirectory() as scratch:
         phrases, folder = with_words(encode(TEXT), TEXT)[None], Path(scratch)

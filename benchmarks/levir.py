@@ -69,7 +69,7 @@ class Levir:
         """Ranks these pairs for a text, as a search does."""
         vectors = joined(*self.vectors[sides.T], self.changes[sides[:, 0] // 2])
         seeker = Seeker(self.phrases.__getitem__, vectors, self.grids.__getitem__, model)
-        return lambda text: seeker.reranked(text, standing(vectors, seeker.probe(text), vectors), sides)
+        return lambda text: seeker.reranked(text, standing(vectors, seeker.probe(text), vectors), vectors, sides)
 
     def recalls(self, pairs, score):
         """R@1, R@5 and R@10, with each changed pair's captions as the texts."""

@@ -66,7 +66,8 @@ def median_ms(work, inputs):
 def both_stages(seeker, index, text):
     probe = seeker.probe(text)
     rows = index.nearest(probe, SHORTLIST)
-    return seeker.reranked(text, standing(index.vectors(rows), probe, index.sample()), index.sides(rows))
+    vectors = index.vectors(rows)
+    return seeker.reranked(text, standing(vectors, probe, index.sample()), vectors, index.sides(rows))
 
 
 def flat_ms(vectors, probes):

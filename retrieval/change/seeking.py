@@ -9,6 +9,7 @@ import numpy as np
 from retrieval.change.reading import Change, read_change
 from retrieval.change.trained import Trained
 from retrieval.change.untrained import Encode, by_cells, untrained_probe
+from retrieval.change.vectors import reversed_pairs
 from retrieval.phrases import PLAIN_WORD
 from retrieval.scoring import spread_of
 from retrieval.vectors import normalise
@@ -41,29 +42,35 @@ class Seeker:
 
     def probe(self, text: str) -> np.ndarray:
         change = read_change(text)
-        probe = untrained_probe(change, self.encode, self.sample)
-        if not (self.model and any(phrases_of(change))):
+        probe, learned = untrained_probe(change, self.encode, self.sample), self._learned(change)
+        if learned is None:
             return probe
+        return normalise(UNTRAINED_SHARE * probe / spread_of(probe, self.sample) + (1 - UNTRAINED_SHARE) * learned)
 
-        learned = normalise(self.model.trained.first_probe(self.model.read(change)))
-        shares = ((UNTRAINED_SHARE, probe), (1 - UNTRAINED_SHARE, learned))
-        return normalise(np.sum([share * one / spread_of(one, self.sample) for share, one in shares], axis=0))
-
-    def reranked(self, text: str, standings: np.ndarray, sides: np.ndarray) -> np.ndarray:
+    def reranked(self, text: str, standings: np.ndarray, vectors: np.ndarray, sides: np.ndarray) -> np.ndarray:
         """`sides` has the rows of each pair's two chips."""
         change, model, best = read_change(text), self.model, _shortlist(standings)
         if len(best) < 2:
             return standings
 
-        cells = by_cells(change, self.encode, *map(self.grids, sides[best].T))
+        learned, (before, after) = self._learned(change), map(self.grids, sides[best].T)
+        leads = None if learned is None else (vectors[best] - reversed_pairs(vectors[best])) @ learned
+        cells = by_cells(change, self.encode, before, after, leads)
         scores = standings[best] + (CELLS_SHARE if model else 1) * cells
         order = np.argsort(-scores, kind="stable")
 
         few = order[:FUSED_SHORTLIST]
-        if model and any(phrases_of(change)) and (sides[best[few]] < model.chips).all():
+        if model and learned is not None and (sides[best[few]] < model.chips).all():
             fused = model.trained.second_scores(model.read(change), sides[best[few]])
             order[:FUSED_SHORTLIST] = few[np.argsort(-(scores[few] + FUSED_WEIGHT * fused), kind="stable")]
         return _exchanged(standings, best, order)
+
+    def _learned(self, change: Change) -> np.ndarray | None:
+        """The trained first stage's probe, which scores in standard deviations. It has none for just any change."""
+        if not (self.model and any(phrases_of(change))):
+            return None
+        probe = normalise(self.model.trained.first_probe(self.model.read(change)))
+        return probe / spread_of(probe, self.sample)
 
 
 def by_likeness(standings: np.ndarray, vectors: np.ndarray, sample: np.ndarray) -> np.ndarray:

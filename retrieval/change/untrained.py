@@ -21,7 +21,7 @@ OPEN_GROUND = "bare land"  # stands for the side that a sentence leaves out
 WAS_SHARE, DIFFERENCE_SHARE, OPEN_GROUND_WEIGHT = 0.5, 0.2, 2
 # These are in standard deviations of the score.
 CHANGE_WEIGHT, DIRECTION_WEIGHT, SIDE_WEIGHT, EXTENT_WEIGHT = 1.5, 0.6, 2.5, 0.7
-OPPOSITE_WEIGHT = 6
+OPPOSITE_WEIGHT, TRAINED_DIRECTION_WEIGHT = 6, 1.5
 SOFT_PEAK, CLEAR_DIRECTION = 0.04, 0.03  # in cosines
 
 
@@ -37,21 +37,29 @@ def untrained_probe(change: Change, encode: Encode, sample: np.ndarray) -> np.nd
     return normalise(look / spread_of(look, sample) + probe_of(nothing, nothing, CHANGE_WEIGHT))
 
 
-def by_cells(change: Change, encode: Encode, before: np.ndarray, after: np.ndarray) -> np.ndarray:
-    """What grids add to a pair's standing: whether its cells changed the right way, where, and how many did."""
+def by_cells(
+    change: Change, encode: Encode, before: np.ndarray, after: np.ndarray, leads: np.ndarray | None = None
+) -> np.ndarray:
+    """What grids add to a pair's standing: whether its cells changed the right way, where, and how many did.
+
+    `leads` is how far a trained model puts each pair above its reversal, and has half the say on the way.
+    """
     if not (change.was or change.now):
         return np.zeros(len(before))
 
     apart = distances(before, after)
     weights, extents = softmax(apart / SOFT_PEAK, axis=-1), apart.mean(axis=-1)
     moves = np.where(apart > 0, after @ (way := _direction(change, encode)) - before @ way, 0)
-    direction = np.tanh(np.sum(weights * moves, axis=-1) / CLEAR_DIRECTION)
+    own = np.sum(weights * moves, axis=-1) / CLEAR_DIRECTION
+    direction = np.tanh(own if leads is None else (own + leads) / 2)
     side = weights @ cell_places(apart.shape[-1]) @ wanted_side(change)
     extent = wanted_extent(change) * (extents - extents.mean()) / max(extents.std(), 1e-3)
 
     # A change the other way is further from what is sought than no change is.
     if_changed = SIDE_WEIGHT * side + EXTENT_WEIGHT * extent + OPPOSITE_WEIGHT * np.minimum(direction, 0)
-    return DIRECTION_WEIGHT * direction + change_from(apart) * if_changed
+    return (DIRECTION_WEIGHT if leads is None else TRAINED_DIRECTION_WEIGHT) * direction + change_from(
+        apart
+    ) * if_changed
 
 
 def _direction(change: Change, encode: Encode) -> np.ndarray:

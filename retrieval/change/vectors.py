@@ -30,3 +30,8 @@ def arrival_of(image: np.ndarray, sample: np.ndarray) -> np.ndarray:
 
     after, difference = np.split(sample[:, :-1].mean(axis=0), 2)
     return joined(after - difference / DIFFERENCE_WEIGHT, image, sample[:, -1].max() / CHANGE_WEIGHT)
+
+
+def reversed_pairs(vectors: np.ndarray) -> np.ndarray:
+    after, difference = np.split(vectors[:, :-1], 2, axis=1)
+    return np.hstack([after - difference / DIFFERENCE_WEIGHT, -difference, vectors[:, -1:]])

@@ -17,7 +17,7 @@ from retrieval.change.maps import as_geojson, as_geotiff
 from retrieval.change.reading import Change, read_change
 from retrieval.change.seeking import Seeker
 from retrieval.change.untrained import OPEN_GROUND
-from retrieval.change.vectors import joined, parts_of, probe_of
+from retrieval.change.vectors import joined, parts_of, probe_of, reversed_pairs
 from retrieval.change.years import read_years
 from retrieval.errors import InputError
 from retrieval.scoring import standing
@@ -181,6 +181,7 @@ def test_a_pairs_score_splits_into_scores_of_its_chips():
     before, after, on_before, on_after = np.random.default_rng(0).normal(size=(4, 8))
     probe = probe_of(on_before, on_after, 3)
     assert joined(before, after, 0.5) @ probe == pytest.approx(before @ on_before + after @ on_after + 1.5, rel=1e-4)
+    assert np.allclose(reversed_pairs(joined(before, after, 0.5)[None]), joined(after, before, 0.5), atol=1e-5)
     assert np.allclose(np.hstack(parts_of(probe)), np.r_[on_before, on_after, 3], atol=1e-5)
 
 
@@ -211,7 +212,7 @@ def test_building_and_demolition_find_opposite_pairs_and_standing_houses_are_nei
 
     def best(text):
         return list(names.values())[
-            seeker.reranked(text, standing(vectors, seeker.probe(text), vectors), sides).argmax()
+            seeker.reranked(text, standing(vectors, seeker.probe(text), vectors), vectors, sides).argmax()
         ]
 
     assert best("houses were built") == best("houses built where trees stood") == "built"

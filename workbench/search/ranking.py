@@ -72,7 +72,8 @@ class Finder:
         """At the best scale of each row, with the box of that scale."""
         whole = standing(vectors, self.probe, self.sample)
         if self._of_pairs and self._text:
-            whole = seeker_of(self.vector_set).reranked(self._text, whole, pair_index_of(self.vector_set).sides(rows))
+            sides = pair_index_of(self.vector_set).sides(rows)
+            whole = seeker_of(self.vector_set).reranked(self._text, whole, vectors, sides)
         elif self._of_pairs:
             whole = by_likeness(whole, vectors, self.sample)
         return self._scales.best(rows, self.probe, whole) if self._scales else (whole, np.tile(WHOLE, (len(rows), 1)))

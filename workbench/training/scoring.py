@@ -104,7 +104,7 @@ def _scorer(
     sample, sides = vectors[:: 1 + len(vectors) // SAMPLE_SIZE], pair_index_of(vector_set).sides(rows)
     model = model_of(vector_set, version, read, seed=seed) if version else None
     seeker = Seeker(encode, sample, own_grids(vector_set).read, model)
-    return lambda text: seeker.reranked(text, standing(vectors, seeker.probe(text), sample), sides)
+    return lambda text: seeker.reranked(text, standing(vectors, seeker.probe(text), sample), vectors, sides)
 
 
 def _likeness(asked: Sequence[Asked], found: Sequence[list[str]]) -> dict[str, dict[str, float]]:

@@ -171,6 +171,7 @@ SPECTACULAR_SETTINGS = {
         "ColumnRoleEnum": "retrieval.tables.roles.ROLES",
         "VerdictEnum": "workbench.annotation.models.Verdict",
         "QueryStateEnum": ["open", "paused", "closed"],
+        "MapKindEnum": ["geojson", "geotiff"],
         "RulingEnum": ["yes", "no"],
     },
 }

@@ -8,7 +8,7 @@ from retrieval.errors import InputError
 from retrieval.given_vectors import read_given_vectors
 from retrieval.vectors import VectorFile
 
-MODEL = Checkpoint("maker/model", Path(), "v", 4)
+MODEL = Checkpoint("maker/model", Path(), "v", 4, "siglip", True, True)
 GOOD = {"files": ["a.jpg", "b/c.jpg"], "vectors": np.eye(2, 4), "model": "maker/model"}
 
 
@@ -41,7 +41,7 @@ def test_given_vectors_as_people_save_them(tmp_path, changes):
 
 
 def test_a_model_folder_takes_the_vectors_of_its_hub_name(tmp_path):
-    assert len(read(tmp_path, Checkpoint("/models/model", Path(), "v", 4))) == 2
+    assert len(read(tmp_path, Checkpoint("/models/model", Path(), "v", 4, "siglip", True, True))) == 2
 
 
 @pytest.mark.parametrize(

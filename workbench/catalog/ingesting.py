@@ -25,15 +25,15 @@ from workbench.jobs.models import Job
 from workbench.jobs.progress import Progress
 
 STAGE = _("Making images searchable")
-STEP_SECONDS = 60
+STEP_SECONDS, BRIEF_SHARE = 60, 1 / 6
 GIVEN_BATCH = 500
 
 
-def work_on(archive: Archive, job: Job, progress: Progress, *, seconds: float = STEP_SECONDS) -> bool:
-    """Says whether nothing is left."""
+def work_on(archive: Archive, job: Job, progress: Progress, *, is_brief: bool = False) -> bool:
+    """For one step. Says whether nothing is left."""
     pending = archive.files.filter(state=File.State.PENDING)
     if pending.exists():
-        _work(archive, job, progress, seconds)
+        _work(archive, job, progress, STEP_SECONDS * (BRIEF_SHARE if is_brief else 1))
 
     progress.report(STAGE, *_windows(archive))
     if pending.exists():

@@ -1,6 +1,6 @@
 """The ingest job's step: the catalog's stages, with the matching of dates between and after them."""
 
-from workbench.catalog.ingesting import STEP_SECONDS, note_listed, work_on
+from workbench.catalog.ingesting import note_listed, work_on
 from workbench.catalog.listing import list_files
 from workbench.catalog.models import Archive
 from workbench.catalog.vector_sets import vector_set_of
@@ -11,7 +11,6 @@ from workbench.pairs.grids import fill_followed
 from workbench.pairs.pairing import make_pairs
 from workbench.pairs.preparing import prepare
 
-FIRST_PAIRS_SECONDS = 10
 # Matching reads all of a project's chips, so meanwhile it is done only each time that they have grown by this much.
 GROWTH = 1.25
 
@@ -27,7 +26,7 @@ def ingest_step(job: Job, progress: Progress) -> bool:
     if not archive.project.of_pairs:
         return work_on(archive, job, progress)
 
-    is_read = work_on(archive, job, progress, seconds=FIRST_PAIRS_SECONDS if is_first else STEP_SECONDS)
+    is_read = work_on(archive, job, progress, is_brief=is_first)  # so that the first pairs come soon
     vector_set = vector_set_of(archive.project)
     is_done = fill_followed(vector_set, progress) and is_read
     if is_done or vector_set.count > GROWTH * job.options.get("matched_at", 0):

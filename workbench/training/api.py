@@ -15,10 +15,10 @@ from workbench.training.models import Evaluation
 from workbench.training.running import start_training
 from workbench.training.serializers import (
     BACKBONES,
+    CaptionImportInput,
+    CaptionImportOutput,
     ChoiceInput,
     EvaluationOutput,
-    ImportInput,
-    ImportOutput,
     TrainingInput,
     VersionOutput,
 )
@@ -28,11 +28,13 @@ from workbench.versions.switching import use_version
 class Imports(APIView):
     parser_classes = [MultiPartParser]
 
-    @extend_schema(request=ImportInput, responses=ImportOutput)
+    @extend_schema(request=CaptionImportInput, responses=CaptionImportOutput)
     def post(self, request: Request, project: str) -> Response:
         """Takes captions, with their splits, for items that are already there. For admins."""
         found = project_for(request, project, Role.ADMIN)
-        return Response(ImportOutput(import_captions(project=found, **validated(ImportInput, request.data))).data)
+        return Response(
+            CaptionImportOutput(import_captions(project=found, **validated(CaptionImportInput, request.data))).data
+        )
 
 
 class Versions(ListView):

@@ -11,7 +11,7 @@ from workbench.training.evaluating import EVALUATE
 from workbench.training.importing import import_captions
 from workbench.training.models import Evaluation
 from workbench.training.running import TRAIN
-from workbench.training.serializers import ImportInput
+from workbench.training.serializers import CaptionImportInput
 
 NAMES_SHOWN = 5
 
@@ -31,7 +31,7 @@ def improve(request: HttpRequest, project: str) -> HttpResponse:
 @require_POST
 def import_file(request: HttpRequest, project: str) -> HttpResponse:
     found = project_for(request, project, Role.ADMIN)
-    done = import_captions(project=found, **validated(ImportInput, request.FILES))
+    done = import_captions(project=found, **validated(CaptionImportInput, request.FILES))
 
     messages.success(request, gettext("New captions: %(captions)s, for %(items)s images.") % vars(done))
     if done.unmatched:

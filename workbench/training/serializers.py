@@ -15,7 +15,7 @@ from workbench.versions.models import Version
 BACKBONES = ("image_backbone", "text_backbone")
 
 
-class ImportInput(serializers.Serializer):
+class CaptionImportInput(serializers.Serializer):
     file = serializers.FileField(help_text="Caption JSON, as RSICD and LEVIR-CC have it.")
 
     def validate(self, attrs: dict[str, UploadedFile]) -> dict[str, Any]:
@@ -27,7 +27,7 @@ class ImportInput(serializers.Serializer):
         return {"source": file.name, "rows": read_caption_json(file.read())}
 
 
-class ImportOutput(serializers.Serializer):
+class CaptionImportOutput(serializers.Serializer):
     items = serializers.IntegerField()
     captions = serializers.IntegerField(help_text="Those that were new.")
     unmatched = serializers.ListField(child=serializers.CharField(), help_text="Names that fit no item, or several.")

@@ -7,7 +7,7 @@ from workbench.commands import TerrasiftCommand, opened_upload
 from workbench.inputs import validated
 from workbench.projects.projects import project_named
 from workbench.training.importing import import_captions
-from workbench.training.serializers import ImportInput
+from workbench.training.serializers import CaptionImportInput
 
 NAMES_TOLD = 20
 
@@ -22,7 +22,7 @@ class Command(TerrasiftCommand):
     def handle(self, *, project: str, file: Path, **options: Any) -> None:
         found = project_named(project)
         with opened_upload(file) as upload:
-            done = import_captions(project=found, **validated(ImportInput, {"file": upload}))
+            done = import_captions(project=found, **validated(CaptionImportInput, {"file": upload}))
 
         for name in done.unmatched[:NAMES_TOLD]:
             self.tell(f"No item, or several, for {name}")

@@ -172,6 +172,7 @@ SPECTACULAR_SETTINGS = {
         "VerdictEnum": "workbench.annotation.models.Verdict",
         "QueryStateEnum": ["open", "paused", "closed"],
         "MapKindEnum": ["geojson", "geotiff"],
+        "TableKindEnum": ["files", "zones", "observations"],
         "RulingEnum": ["yes", "no"],
     },
 }

@@ -20,6 +20,8 @@ USAGE = """usage: terrasift COMMAND [--help]
   models      List the trained models, or go back to an earlier one.
   adduser     Add a person to a project, and print a sign-in link.
   export      Write a project's labels to a folder.
+  backup      Write the whole installation to one zip.
+  restore     Make a new installation from a backup.
   verify      Check rows, files, vectors and index against each other."""
 
 

@@ -19,6 +19,7 @@ from workbench.errors import USER_ERRORS, Refusal, describe
 
 class TerrasiftCommand(BaseCommand):
     requires_system_checks: list[str] = []
+    migrates_first = True
     suppressed_base_arguments = {
         *("--version", "--verbosity", "--settings", "--pythonpath"),
         *("--traceback", "--no-color", "--force-color"),
@@ -34,7 +35,8 @@ class TerrasiftCommand(BaseCommand):
 
     def execute(self, *args: Any, **options: Any) -> Any:
         try:
-            _migrate()
+            if self.migrates_first:
+                migrate()
             return super().execute(*args, **options)
         except USER_ERRORS as error:
             raise SystemExit(describe(error)) from error
@@ -61,7 +63,7 @@ def opened_upload(path: Path) -> Iterator[UploadedFile]:
         yield UploadedFile(file, path.name, size=path.stat().st_size)
 
 
-def _migrate() -> None:
+def migrate() -> None:
     with FileLock(settings.HOME / "migrate.lock"):
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):

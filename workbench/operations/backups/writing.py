@@ -1,0 +1,71 @@
+"""Writes an installation to one zip, as it stood at one moment, while people go on working."""
+
+import json
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+from django.apps import apps
+from django.conf import settings
+from django.db import connection
+from django.db.migrations.recorder import MigrationRecorder
+from django.utils import timezone
+
+from workbench.errors import Refusal
+from workbench.files import PARTIAL, replacing
+from workbench.operations.backups.layout import FOLDERS, FORMAT, MANIFEST, tables_in
+from workbench.operations.backups.rows import write_rows
+from workbench.projects.models import Project
+
+
+def back_up(path: Path) -> None:
+    if not Project.objects.exists():
+        raise Refusal(f"There is no project to back up in {settings.HOME}. Check TERRASIFT_HOME and DATABASE_URL.")
+    if path.exists():
+        raise Refusal(f"{path} exists. Name a new file.")
+
+    try:
+        # Private, since it holds the hashes of passwords.
+        with replacing(path, mode=0o600) as out, ZipFile(out, "w", ZIP_DEFLATED, compresslevel=1) as backup:
+            manifest = {"format": FORMAT, "created": timezone.now().isoformat()}
+            with _snapshot():
+                migrations, rows = sorted(MigrationRecorder(connection).applied_migrations()), _add_tables(backup)
+                projects = list(Project.objects.values_list("id", flat=True))
+            # After the rows: a file is on the disk before a row names it, and what a row names is never rewritten.
+            _add_files(backup, projects)
+            backup.writestr(MANIFEST, json.dumps({**manifest, "migrations": migrations, "rows": rows}, indent=1))
+    except OSError as error:
+        raise Refusal(f"Cannot write the backup {path}: {error}") from error
+
+
+@contextmanager
+def _snapshot() -> Iterator[None]:
+    """Not `atomic`, which on SQLite takes the lock that votes need."""
+    with connection.cursor() as cursor:
+        cursor.execute("BEGIN" if connection.vendor == "sqlite" else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+        try:
+            yield
+        finally:
+            cursor.execute("ROLLBACK")
+
+
+def _add_tables(backup: ZipFile) -> dict[str, int]:
+    counts = {}
+    for name, model in tables_in(apps).items():
+        with backup.open(name, "w", force_zip64=True) as out:
+            counts[name] = write_rows(model, out)
+    return counts
+
+
+def _add_files(backup: ZipFile, projects: list[int]) -> None:
+    """Uncompressed, since images and vectors hardly shrink."""
+    # Not the uploads of a project that is newer than the rows: the next one to get its id would take them up.
+    folders = [*(folder for folder in FOLDERS if folder != "uploads"), *(f"uploads/{number}" for number in projects)]
+    for path in (path for folder in folders for path in sorted((settings.HOME / folder).rglob("*"))):
+        if path.is_file() and path.suffix != PARTIAL:
+            entry = ZipInfo(path.relative_to(settings.HOME).as_posix())
+            # A running job may clear its scratch files away meanwhile.
+            with suppress(FileNotFoundError), path.open("rb") as file, backup.open(entry, "w", force_zip64=True) as out:
+                shutil.copyfileobj(file, out)

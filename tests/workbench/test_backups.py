@@ -11,6 +11,7 @@ from django.db import connection
 
 from tests.installation import Installation
 from tests.samples import write_images
+from tests.workbench.conftest import ingest
 from workbench.annotation.models import Vote
 from workbench.errors import Refusal
 from workbench.operations.backups import writing
@@ -126,6 +127,20 @@ def test_a_backup_is_private_and_replaces_no_file(backup):
     assert not any("session" in name or "secret" in name for name in contents(backup))
 
 
+def test_a_backup_follows_links_and_names_what_is_lost(project, archive, settings, tmp_path):
+    ingest(project, write_images(settings.HOME / "uploads/by hand", ["x.png"], first_seed=900))
+    write_images(settings.HOME / f"uploads/{project.id + 1}", ["of a later project.png"])
+    finished = project.versions.create(number=1, options={}, figures={})
+    unfinished = project.versions.create(number=2, options={})
+    write_images(unfinished.folder, ["scratch.png"])
+    finished.folder.symlink_to(write_images(tmp_path / "big disk", ["weights.png"]))
+    project.vector_set.file.path.unlink()
+
+    assert writing.back_up(tmp_path / "backup.zip") == [project.vector_set.file.path]
+    files = {name for name in contents(tmp_path / "backup.zip") if not name.startswith("rows/")}
+    assert files == {"uploads/by hand/x.png", f"models/{finished.uid}/weights.png"}
+
+
 def test_a_backup_that_fails_leaves_no_file(archive, tmp_path, monkeypatch):
     def fill_the_disk(*arguments):
         raise OSError(28, "No space left on device")
@@ -140,16 +155,23 @@ def test_a_restore_refuses_what_is_not_whole_and_replaces_nothing(backup, elsewh
     votes, manifest = "rows/annotation_vote.jsonl", manifest_of(backup)
     with ZipFile(backup) as source:
         fewer_votes = b"".join(source.read(votes).splitlines(keepends=True)[:-1])
+        [vectors] = (name for name in source.namelist() if name.startswith("vectors/"))
     newer = json.dumps({**manifest, "migrations": [*manifest["migrations"], ["catalog", "9999_later"]]})
     (tmp_path / "short.zip").write_bytes(backup.read_bytes()[:-100])
 
     for path, cause in [
         (tmp_path / "short.zip", "is damaged"),
         (rewritten(backup, tmp_path / "fewer.zip", {votes: fewer_votes}), "does not have 3 rows"),
+        (rewritten(backup, tmp_path / "bare.zip", {vectors: None}), "0 of its 1 files"),
         (rewritten(backup, tmp_path / "newer.zip", {MANIFEST: newer}), "A newer Terrasift"),
     ]:
         [line] = elsewhere.attempt("restore", path).stderr.splitlines()
         assert cause in line
+        assert not (elsewhere.home / vectors).exists()
+
+    # As a restore that was killed leaves it.
+    (elsewhere.home / vectors).write_text("half")
+    (elsewhere.home / "restoring.json").write_text(json.dumps([vectors]))
 
     strays = {"uploads/../../stray": "x", "uploads/../secret_key": "x"}
     assert "survey" in elsewhere.run("restore", rewritten(backup, tmp_path / "strays.zip", strays))

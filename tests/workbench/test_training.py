@@ -168,6 +168,13 @@ def test_single_images_are_evaluated_too(archive, admin):
     assert evaluate(admin)["text_to_item"] == {"r1": 5, "r5": 25, "r10": 50}
 
 
+def test_a_training_restored_without_its_files_starts_anew(captioned, project, admin):
+    admin.call("projects/survey/models/", **QUICK)
+    project.versions.update(data={"digest": "of files that no backup holds"})
+    run_jobs()
+    assert project.versions.get().figures
+
+
 def test_a_killed_training_goes_on_when_it_is_asked_for_again(captioned, project, admin):
     def after_a_kill(**options):
         Job.objects.filter(kind=TRAIN).update(state="running", touched=F("touched") - STALLED_AFTER)

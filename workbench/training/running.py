@@ -80,7 +80,7 @@ def training_step(job: Job, progress: Progress) -> bool:
     if not fill(grid_set, progress):
         return False
 
-    if not version.data:
+    if not (version.data and version.folder.exists()):  # A backup leaves an unfinished version's files out.
         scratch.mkdir(parents=True, exist_ok=True)
         tuning = options["tuning_epochs"], str(seeing.folder), str(reading.folder)
         Recipe(version.method, options["epochs"], options["seeds"], *tuning).save(scratch)

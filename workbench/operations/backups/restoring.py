@@ -3,8 +3,9 @@
 import json
 import shutil
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 from zipfile import BadZipFile, ZipFile
 
@@ -16,31 +17,55 @@ from django.db.migrations.executor import MigrationExecutor
 
 from workbench.errors import Refusal
 from workbench.files import replacing
+from workbench.operations.backups.holdings import files_in
 from workbench.operations.backups.layout import FOLDERS, FORMAT, MANIFEST, is_kept, tables_in
 from workbench.operations.backups.rows import read_rows
 from workbench.projects.models import Person, Project
+
+UNFINISHED = "restoring.json"
+START_ANEW = "Set TERRASIFT_HOME to a new folder, and DATABASE_URL, if you use it, to an empty database."
+# zipfile raises RuntimeError for an entry that is encrypted, or marked so.
+DAMAGE = (BadZipFile, zlib.error, EOFError, RuntimeError, KeyError, TypeError, ValueError, IntegrityError)
 
 
 def restore(path: Path) -> str:
     """Leaves the database at the backup's migrations. Returns when the backup was made."""
     try:
-        with ZipFile(path) as backup, TemporaryDirectory(prefix="restoring-", dir=settings.HOME) as scratch:
+        with ZipFile(path) as backup:
             if MANIFEST not in backup.namelist():
                 raise Refusal(f"{path} is not a Terrasift backup.")
 
-            manifest = json.loads(backup.read(MANIFEST))
+            manifest, files = json.loads(backup.read(MANIFEST)), _files_of(backup)
+            if len(files) != manifest["files"]:
+                raise ValueError(f"it has {len(files)} of its {manifest['files']} files")
+
+            _check_unused()
             apps = _make_tables(manifest)
-            _unpack_files(backup, Path(scratch))
-            # All at once, so that a restore that fails leaves nothing, and can be run again.
-            with transaction.atomic():
+            with _unpacked(backup, files), transaction.atomic():
                 _fill_tables(backup, apps, manifest["rows"])
-                for folder in Path(scratch).iterdir():
-                    folder.rename(settings.HOME / folder.name)
-    except (BadZipFile, zlib.error, EOFError, KeyError, ValueError, IntegrityError) as error:
+    except DAMAGE as error:
         raise Refusal(f"{path} is damaged, or is not a Terrasift backup: {_first_line(error)}") from error
     except (OSError, DataError) as error:
         raise Refusal(f"Cannot restore {path}: {_first_line(error)}") from error
     return str(manifest["created"])
+
+
+def _files_of(backup: ZipFile) -> list[str]:
+    return [name for name in backup.namelist() if is_kept(name) and ".." not in Path(name).parts and name[-1] != "/"]
+
+
+def _check_unused() -> None:
+    if _has_rows():
+        raise Refusal(f"This installation has people or projects, and a restore replaces nothing. {START_ANEW}")
+
+    _remove_unfinished()
+    if found := next((file for folder in FOLDERS for file in files_in(settings.HOME / folder)), None):
+        raise Refusal(f"This home holds {found}, and a restore replaces nothing. {START_ANEW}")
+
+
+def _has_rows() -> bool:
+    tables = connection.introspection.table_names()
+    return any(model._meta.db_table in tables and model.objects.exists() for model in (Project, Person))
 
 
 def _make_tables(manifest: dict[str, Any]) -> Apps:
@@ -50,14 +75,8 @@ def _make_tables(manifest: dict[str, Any]) -> Apps:
     if manifest["format"] > FORMAT or wanted - set(executor.loader.graph.nodes):
         raise Refusal("A newer Terrasift made this backup. Upgrade this one, and restore again.")
 
-    tables = connection.introspection.table_names()
-    is_used = any(model._meta.db_table in tables and model.objects.exists() for model in (Project, Person))
-    has_files = any((settings.HOME / folder).exists() for folder in FOLDERS)
-    if is_used or has_files or set(executor.loader.applied_migrations) - wanted:
-        raise Refusal(
-            "This installation has been used, and a restore replaces nothing. "
-            "Set TERRASIFT_HOME to a new folder, and DATABASE_URL, if you use it, to an empty database."
-        )
+    if set(executor.loader.applied_migrations) - wanted:
+        raise Refusal(f"This database has tables that are newer than the backup. {START_ANEW}")
 
     graph = executor.loader.graph
     latest = [key for key in sorted(wanted) if not any(child.key in wanted for child in graph.node_map[key].children)]
@@ -66,11 +85,26 @@ def _make_tables(manifest: dict[str, Any]) -> Apps:
     return executor.migrate(latest, plan).apps
 
 
-def _unpack_files(backup: ZipFile, folder: Path) -> None:
-    for name in backup.namelist():
-        if is_kept(name) and ".." not in Path(name).parts and not name.endswith("/"):
-            with backup.open(name) as file, replacing(folder / name) as out:
+@contextmanager
+def _unpacked(backup: ZipFile, files: list[str]) -> Iterator[None]:
+    """The files stay only if the block brings in their rows. A list of them outlives a kill, for the next try."""
+    with replacing(settings.HOME / UNFINISHED) as out:
+        out.write(json.dumps(files).encode())
+    try:
+        for name in files:
+            with backup.open(name) as file, replacing(settings.HOME / name) as out:
                 shutil.copyfileobj(file, out)
+        yield
+    finally:
+        if not _has_rows():
+            _remove_unfinished()
+        (settings.HOME / UNFINISHED).unlink(missing_ok=True)
+
+
+def _remove_unfinished() -> None:
+    listing = settings.HOME / UNFINISHED
+    for name in json.loads(listing.read_bytes()) if listing.exists() else []:
+        (settings.HOME / name).unlink(missing_ok=True)
 
 
 def _fill_tables(backup: ZipFile, apps: Apps, counts: dict[str, int]) -> None:

@@ -3,7 +3,7 @@
 import json
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
@@ -14,13 +14,15 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
 from workbench.errors import Refusal
-from workbench.files import PARTIAL, replacing
-from workbench.operations.backups.layout import FOLDERS, FORMAT, MANIFEST, tables_in
+from workbench.files import replacing
+from workbench.operations.backups.holdings import Holdings
+from workbench.operations.backups.layout import FORMAT, MANIFEST, tables_in
 from workbench.operations.backups.rows import write_rows
 from workbench.projects.models import Project
 
 
-def back_up(path: Path) -> None:
+def back_up(path: Path) -> list[Path]:
+    """Returns what the installation has lost already. That is no reason to keep its votes from being saved."""
     if not Project.objects.exists():
         raise Refusal(f"There is no project to back up in {settings.HOME}. Check TERRASIFT_HOME and DATABASE_URL.")
     if path.exists():
@@ -29,15 +31,15 @@ def back_up(path: Path) -> None:
     try:
         # Private, since it holds the hashes of passwords.
         with replacing(path, mode=0o600) as out, ZipFile(out, "w", ZIP_DEFLATED, compresslevel=1) as backup:
-            manifest = {"format": FORMAT, "created": timezone.now().isoformat()}
+            manifest: dict[str, object] = {"format": FORMAT, "created": timezone.now().isoformat()}
             with _snapshot():
-                migrations, rows = sorted(MigrationRecorder(connection).applied_migrations()), _add_tables(backup)
-                projects = list(Project.objects.values_list("id", flat=True))
-            # After the rows: a file is on the disk before a row names it, and what a row names is never rewritten.
-            _add_files(backup, projects)
-            backup.writestr(MANIFEST, json.dumps({**manifest, "migrations": migrations, "rows": rows}, indent=1))
+                manifest["migrations"] = sorted(MigrationRecorder(connection).applied_migrations())
+                manifest["rows"], holdings = _add_tables(backup), Holdings.now()
+            manifest["files"] = _add_files(backup, holdings.files)
+            backup.writestr(MANIFEST, json.dumps(manifest, indent=1))
     except OSError as error:
         raise Refusal(f"Cannot write the backup {path}: {error}") from error
+    return holdings.missing
 
 
 @contextmanager
@@ -59,13 +61,10 @@ def _add_tables(backup: ZipFile) -> dict[str, int]:
     return counts
 
 
-def _add_files(backup: ZipFile, projects: list[int]) -> None:
+def _add_files(backup: ZipFile, paths: list[Path]) -> int:
     """Uncompressed, since images and vectors hardly shrink."""
-    # Not the uploads of a project that is newer than the rows: the next one to get its id would take them up.
-    folders = [*(folder for folder in FOLDERS if folder != "uploads"), *(f"uploads/{number}" for number in projects)]
-    for path in (path for folder in folders for path in sorted((settings.HOME / folder).rglob("*"))):
-        if path.is_file() and path.suffix != PARTIAL:
-            entry = ZipInfo(path.relative_to(settings.HOME).as_posix())
-            # A running job may clear its scratch files away meanwhile.
-            with suppress(FileNotFoundError), path.open("rb") as file, backup.open(entry, "w", force_zip64=True) as out:
-                shutil.copyfileobj(file, out)
+    for path in paths:
+        entry = ZipInfo(path.relative_to(settings.HOME).as_posix())
+        with path.open("rb") as file, backup.open(entry, "w", force_zip64=True) as out:
+            shutil.copyfileobj(file, out)
+    return len(paths)

@@ -5,6 +5,7 @@ from django.core.management import CommandParser
 
 from workbench.catalog.models import Archive
 from workbench.commands import TerrasiftCommand
+from workbench.errors import Refusal
 from workbench.operations.backups.layout import is_kept
 from workbench.operations.backups.writing import back_up
 
@@ -16,7 +17,9 @@ class Command(TerrasiftCommand):
         parser.add_argument("file", type=Path, help="a new file, such as terrasift.zip")
 
     def handle(self, *, file: Path, **options: Any) -> None:
-        back_up(file)
+        missing = back_up(file)
         self.stdout.write(f"Wrote {file} ({file.stat().st_size / 10**6:,.1f} MB).")
         for place in sorted({archive.location for archive in Archive.objects.all() if not is_kept(archive.path)}):
             self.stdout.write(f"The imagery in {place} is read in place, so keep a copy of it too.")
+        if missing:
+            raise Refusal(f"The backup is not whole. These are gone from the home: {', '.join(map(str, missing))}.")

@@ -20,6 +20,7 @@ def test_an_admin_lets_the_model_finish_corrects_it_and_exports(installation, op
     page.get_by_role("button", name="Let the model finish").click()
     page.get_by_role("link", name="Look through the model’s labels").click()
     expect(page.locator(".card")).to_have_count(4)
+    page.wait_for_load_state()  # The cards are shown before their scripts have run.
 
     card = page.locator(".card").first
     card.get_by_role("button", name="Yes").press("Enter")

@@ -1,31 +1,14 @@
 """Times `backup` and `restore` on synthetic votes, beside SQLite's own dump and load of the same database."""
 
 import argparse
-import os
 import sqlite3
-import subprocess
 import time
-from contextlib import closing, suppress
-
-import psutil
+from contextlib import closing
 
 from benchmarks.dashboard import add_query, add_votes
-from benchmarks.made_up import made_up_project
-from tests.installation import PROGRAM
+from benchmarks.made_up import made_up_project, run_command
 
 QUERIES = 50
-
-
-def run(command, file, home):
-    started, peak = time.perf_counter(), 0
-    environment = {**os.environ, "TERRASIFT_HOME": str(home)}
-    with psutil.Popen([*PROGRAM, command, file], env=environment, stdout=subprocess.DEVNULL) as process:
-        while process.poll() is None:
-            with suppress(psutil.NoSuchProcess):
-                peak = max(peak, process.memory_info().rss)
-            time.sleep(0.05)
-    assert process.returncode == 0
-    print(f"{command}: {time.perf_counter() - started:.1f} s, {peak / 2**20:.0f} MB of memory", flush=True)
 
 
 def dump_and_load(home):
@@ -50,8 +33,8 @@ def main():
         for number in range(QUERIES):
             add_votes(add_query(project, people, number), people, items)
 
-        run("backup", settings.HOME / "backup.zip", settings.HOME)
-        run("restore", settings.HOME / "backup.zip", settings.HOME / "restored")
+        run_command("backup", settings.HOME, "backup", settings.HOME / "backup.zip")
+        run_command("restore", settings.HOME / "restored", "restore", settings.HOME / "backup.zip")
         dump_and_load(settings.HOME)
 
 

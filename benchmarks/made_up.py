@@ -2,11 +2,15 @@
 
 import os
 import statistics
+import subprocess
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import django
+import psutil
+
+from tests.installation import PROGRAM
 
 PEOPLE = 10
 
@@ -38,6 +42,19 @@ def report(what, request, times=5):
 
     clock, processor = map(statistics.median, zip(*(once() for _ in range(times)), strict=True))
     print(f"{what}: {clock:.0f} ms, {processor:.0f} ms of processor", flush=True)
+
+
+def run_command(title, home, *arguments):
+    """Prints its time, start included, and its peak of memory."""
+    started, peak = time.perf_counter(), 0
+    environment = {**os.environ, "TERRASIFT_HOME": str(home)}
+    with psutil.Popen([*PROGRAM, *arguments], env=environment, stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            with suppress(psutil.NoSuchProcess):
+                peak = max(peak, process.memory_info().rss)
+            time.sleep(0.02)
+    assert process.returncode == 0
+    print(f"{title}: {time.perf_counter() - started:.1f} s, {peak / 2**20:.0f} MB of memory", flush=True)
 
 
 def _add_items(project, count):

@@ -1,6 +1,7 @@
 """What an item's votes amount to."""
 
 import zlib
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -17,6 +18,9 @@ class Source(StrEnum):
     MODEL = "model"
 
 
+BY_STRENGTH: list[str] = [Source.MODEL, Source.ANNOTATOR, Source.CONSENSUS, Source.EXPERT]
+
+
 class Cause(StrEnum):
     """Why an item is in dispute."""
 
@@ -26,6 +30,7 @@ class Cause(StrEnum):
     LEARNER = "learner"  # the other labels speak strongly against its own
     FLAG = "flag"  # an annotator asked for an expert
     CLASSES = "classes"  # it is a match of two queries that exclude each other
+    IMPORT = "import"  # an imported label says otherwise
 
 
 @dataclass(frozen=True)
@@ -61,6 +66,29 @@ def settle_adaptive(*, lean: bool | None, advice: Advice, agreeing: int, unsure:
     if unsure >= UNSURE_TOO_OFTEN:
         return Outcome(lean, source, Cause.UNSURE)
     return Outcome(lean, source, missing=1)
+
+
+def settle_imported(own: Outcome, *, yes: int, no: int, imported: Mapping[bool, str]) -> Outcome:
+    """`own` is what the votes amount to. `imported` has each answer that a file has brought, with its source there.
+
+    An imported label needs no second opinion. Once something contradicts it, only an expert settles the item.
+    """
+    if not imported:
+        return own
+
+    match, source = next(iter(imported.items()))
+    is_opposed = bool(no if match else yes) if own.match is None else own.match != match
+    if is_opposed or len(imported) > 1:
+        return Outcome(own.match, own.source, Cause.IMPORT)
+    return Outcome(match, strongest([source, own.source or source]))
+
+
+def strongest(sources: Iterable[str]) -> Source:
+    return Source(max(sources, key=BY_STRENGTH.index))
+
+
+def weakest(sources: Iterable[str]) -> Source:
+    return Source(min(sources, key=BY_STRENGTH.index))
 
 
 def is_drawn_for_check(*, group: str, item: int) -> bool:

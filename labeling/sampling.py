@@ -30,6 +30,7 @@ class Reason(StrEnum):
     AUDIT = "audit"  # it was drawn at random, to measure the labels
     RECHECK = "recheck"  # it had a label before the query's meaning changed
     RIVAL = "rival"  # another query of the class set chose it
+    IMPORTED = "imported"  # it was never lent: a file brought its vote
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,8 @@
 """Synthetic files and vectors for tests."""
 
 import io
+import json
+from zipfile import ZipFile
 
 import numpy as np
 import rasterio
@@ -90,3 +92,8 @@ def write_pairs(folder, count, *, sides=("A", "B"), first_seed=0):
 
 def write_scene(path, image, **place):
     return write_raster(path, np.moveaxis(np.asarray(image), -1, 0), **place)
+
+
+def exported_labels(zipped):
+    """From a download, given by its path or as a file."""
+    return [json.loads(line) for line in ZipFile(zipped).read("labels.jsonl").splitlines()]

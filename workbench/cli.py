@@ -14,12 +14,13 @@ USAGE = """usage: terrasift COMMAND [--help]
   scales      Index sub-windows and wider context, or see what that costs.
   search      Rank a project's imagery against a text.
   changemap   Write a map of where a change happened.
-  import      Add captions, with their splits.
+  import      Add labels, votes or captions that were made elsewhere.
   train       Improve the search from captions and labels.
   evaluate    Score the search on the test split.
   models      List the trained models, or go back to an earlier one.
   adduser     Add a person to a project, and print a sign-in link.
   export      Write a project's labels to a folder.
+  delete      Delete a project, after saying what goes.
   backup      Write the whole installation to one zip.
   restore     Make a new installation from a backup.
   verify      Check rows, files, vectors and index against each other."""

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NoReturn
@@ -14,7 +14,7 @@ from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
-from workbench.errors import USER_ERRORS, Refusal, describe
+from workbench.errors import USER_ERRORS, Refusal, describe, first_line
 
 
 class TerrasiftCommand(BaseCommand):
@@ -41,7 +41,7 @@ class TerrasiftCommand(BaseCommand):
         except USER_ERRORS as error:
             raise SystemExit(describe(error)) from error
         except OperationalError as error:
-            raise SystemExit(f"Cannot use the database: {str(error).splitlines()[0]}") from error
+            raise SystemExit(f"Cannot use the database: {first_line(error)}") from error
         except KeyboardInterrupt:
             raise SystemExit(130) from None
         except BrokenPipeError:
@@ -52,6 +52,11 @@ class TerrasiftCommand(BaseCommand):
     def tell(self, message: str) -> None:
         """Progress goes to standard error, and is no error."""
         self.stderr.write(message, style_func=str)
+
+
+def given(options: Mapping[str, Any]) -> dict[str, Any]:
+    """For a serializer, which has defaults for the rest."""
+    return {name: value for name, value in options.items() if value is not None}
 
 
 @contextmanager

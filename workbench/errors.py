@@ -36,6 +36,10 @@ def describe(error: Exception) -> str:
     return _first_message(error.detail) if isinstance(error, ValidationError) else translated(str(error))
 
 
+def first_line(error: Exception) -> str:
+    return str(error).partition("\n")[0]
+
+
 def status_of(error: Exception) -> int:
     return error.status if isinstance(error, Refusal) else 400
 

@@ -1,4 +1,4 @@
-"""Writes a file whole or not at all."""
+"""Writes a file whole or not at all, and checks one."""
 
 import os
 import secrets
@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
+
+from retrieval.imagery.files import sha256_of
 
 PARTIAL = ".partial"
 
@@ -24,3 +26,7 @@ def replacing(path: Path, *, durable: bool = True, mode: int = 0o666) -> Iterato
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def digest_of(path: Path) -> str:
+    return sha256_of(path.open("rb"))

@@ -64,6 +64,7 @@ INSTALLED_APPS = [
     "workbench.changemaps",
     "workbench.training",
     "workbench.dashboard",
+    "workbench.imports",
     "workbench.exports",
     "workbench.operations",
 ]

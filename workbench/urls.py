@@ -10,6 +10,7 @@ from workbench.changemaps import urls as changemaps
 from workbench.classes import urls as classes
 from workbench.dashboard import urls as dashboard
 from workbench.exports import urls as exports
+from workbench.imports import urls as imports
 from workbench.jobs import urls as jobs
 from workbench.maps import urls as maps
 from workbench.operations import urls as operations
@@ -27,7 +28,8 @@ from workbench.training import urls as training
 
 APPS = (
     *(projects, jobs, catalog, maps, scales, tables, thesaurus, reports, pairs, search, annotation, proposals),
-    *(classes, review, teaching, audits, captions, assigning, changemaps, training, dashboard, exports, operations),
+    *(classes, review, teaching, audits, captions, assigning, changemaps, training, dashboard),
+    *(imports, exports, operations),
 )
 
 api = [

@@ -1,7 +1,8 @@
 """Reads raster scenes by windows, from one file or from one file for each band."""
 
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from math import ceil
@@ -39,6 +40,11 @@ class Band:
     @property
     def dataset(self) -> Any:
         return self.source.dataset
+
+    @property
+    def name(self) -> str:
+        """As its metadata or its file has it, if either does."""
+        return self.told.name or "".join(_descriptions(self.dataset)[self.index - 1 : self.index])
 
     @property
     def scale(self) -> float:
@@ -121,6 +127,15 @@ class Raster:
 
         return self._read(window, [self.bands[band] for band in bands], step)
 
+    def numbers(self, window: Window) -> np.ndarray:
+        """Every band as it is stored: not scaled, and in its own type."""
+        layers = []
+        with self._reading():
+            for band in self.bands.values():
+                area, nearest = self._under(window, band, 1)
+                layers.append(band.dataset.read(band.index, window=area)[nearest])
+        return np.stack(layers)
+
     def cloud(self, window: Window, step: int = 1) -> np.ndarray | None:
         """Where the scene's mask marks cloud, if it has one."""
         if not (self._mask and self._mask_band):
@@ -142,13 +157,8 @@ class Raster:
             strips = (window._replace(y=top, height=min(rows, bottom - top)) for top in range(window.y, bottom, rows))
             return np.ma.concatenate([self._read(strip, bands, step) for strip in strips], axis=1)
 
-        try:
-            with self._lock:
-                layers = [self._read_band(window, band, step) for band in bands]
-        except (RasterioError, CPLE_BaseError) as error:
-            if is_address(self.source.path):
-                raise InputError(_("The raster is damaged or cut short, or its server stopped answering.")) from error
-            raise InputError(_("The raster is damaged or cut short.")) from error
+        with self._reading():
+            layers = [self._read_band(window, band, step) for band in bands]
 
         values, missing = (np.stack(part) for part in zip(*layers, strict=True))
         # Dark water can hold the no-data value in one band, and is still water.
@@ -165,13 +175,28 @@ class Raster:
         parts = [self.read(Window(x, y, width, height), bands).reshape(len(bands), -1) for y in ys for x in xs]
         return np.ma.concatenate(parts, axis=1)
 
-    def _read_band(self, window: Window, band: Band, step: int) -> tuple[np.ndarray, np.ndarray]:
-        """A band of another resolution gives its nearest pixels."""
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            with self._lock:
+                yield
+        except (RasterioError, CPLE_BaseError) as error:
+            if is_address(self.source.path):
+                raise InputError(_("The raster is damaged or cut short, or its server stopped answering.")) from error
+            raise InputError(_("The raster is damaged or cut short.")) from error
+
+    def _under(self, window: Window, band: Band, step: int) -> tuple[Any, Any]:
+        """What to read of a band, and which of that to keep. One of another resolution gives its nearest pixels."""
         dataset = band.dataset
         rows = ((np.arange(0, window.height, step) + window.y + 0.5) * dataset.height / self.height).astype(int)
         columns = ((np.arange(0, window.width, step) + window.x + 0.5) * dataset.width / self.width).astype(int)
         area = ((int(rows[0]), int(rows[-1]) + 1), (int(columns[0]), int(columns[-1]) + 1))
 
+        is_whole = [end - start for start, end in area] == [len(rows), len(columns)]
+        return area, np.s_[:] if is_whole else np.ix_(rows - rows[0], columns - columns[0])
+
+    def _read_band(self, window: Window, band: Band, step: int) -> tuple[np.ndarray, np.ndarray]:
+        dataset, (area, nearest) = band.dataset, self._under(window, band, step)
         values = dataset.read(band.index, window=area, out_dtype=np.float32)
         flags = dataset.mask_flag_enums[band.index - 1]
         if band.told.nodata is not None:
@@ -182,9 +207,7 @@ class Raster:
         else:
             missing = dataset.read_masks(band.index, window=area) == 0
 
-        if values.shape != (len(rows), len(columns)):
-            nearest = np.ix_(rows - rows[0], columns - columns[0])
-            values, missing = values[nearest], missing[nearest]
+        values, missing = values[nearest], missing[nearest]
         return values * band.scale + band.offset, missing | (values <= UNDECLARED_FILL)
 
 

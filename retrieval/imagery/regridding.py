@@ -25,6 +25,13 @@ class Regridded(Raster):
     def as_stored(self) -> Raster:
         return self._as_stored
 
+    def numbers(self, window: Window) -> np.ndarray:
+        bands = list(self.bands.values())
+        kind = np.result_type(*(band.dataset.dtypes[band.index - 1] for band in bands))
+        layers = zip(self._read(window, bands, 1), bands, strict=True)
+        values = np.ma.stack([(layer - band.offset) / band.scale for layer, band in layers]).filled(0)
+        return (values if kind.kind == "f" else values.round()).astype(kind)
+
     def _read(self, window: Window, bands: Sequence[Band], step: int) -> np.ma.MaskedArray:
         grid, stored = self._canvas.grid, self._as_stored.grid or NO_PLACE
         wanted = Grid(grid.crs, grid.transform @ Affine.translation(window.x, window.y) @ Affine.scale(step))

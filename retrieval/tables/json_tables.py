@@ -23,7 +23,7 @@ def read_json(data: bytes) -> Cells:
 
 
 def _read(text: str, notes: tuple[str, ...]) -> Cells:
-    values = list(islice(_values(re.sub(r"\r\n?", "\n", text)), MAX_ROWS + 1))
+    values = list(islice(json_values(re.sub(r"\r\n?", "\n", text)), MAX_ROWS + 1))
     check_size(len(values))
     lines, objects = [line for line, _ in values], [value for _, value in values]
 
@@ -43,7 +43,7 @@ def _read(text: str, notes: tuple[str, ...]) -> Cells:
     return from_objects(list(map(_properties, objects)), lines, geometries=geometries, crs=_crs(crs), notes=notes)
 
 
-def _values(text: str) -> Iterator[tuple[int, Any]]:
+def json_values(text: str) -> Iterator[tuple[int, Any]]:
     """Each JSON value in the text, with the line on which it starts."""
     decoder, line, start, end = json.JSONDecoder(strict=False), 1, 0, 0
     while (position := BETWEEN.match(text, end).end()) < len(text):  # type: ignore[union-attr]

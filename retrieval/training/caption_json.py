@@ -1,20 +1,12 @@
 """Reads captions in the JSON of RSICD and LEVIR-CC."""
 
-import json
 from typing import Any, NamedTuple
 
 from retrieval.errors import InputError
 from retrieval.tables.cells import tidy
-from retrieval.tables.decoding import decode
-from retrieval.training.splits import Split
+from retrieval.training.splits import SPLIT_WORDS, Split
 from retrieval.wording import _
 
-LONGEST_CAPTION = 2000
-SPLITS = {
-    **dict.fromkeys(("train", "training", "restval"), Split.TRAIN),
-    **dict.fromkeys(("val", "valid", "validation", "dev"), Split.VALIDATION),
-    **dict.fromkeys(("test", "testing"), Split.TEST),
-}
 FLAGS = {"0": False, "false": False, "1": True, "true": True, "": None}
 
 
@@ -25,12 +17,8 @@ class Described(NamedTuple):
     is_changed: bool | None
 
 
-def read_caption_json(data: bytes) -> list[Described]:
-    try:
-        content = json.loads(decode(data)[0])
-    except (ValueError, RecursionError) as error:
-        raise InputError(_("The file is not JSON: %(cause)s.", cause=error)) from error
-
+def described_in(content: Any) -> list[Described]:
+    """`content` is the file's JSON."""
     images = _lowered(content).get("images") if isinstance(content, dict) else content
     if not (isinstance(images, list) and images):
         raise InputError(_('Caption JSON has a list "images", with a "filename" and "sentences" for each.'))
@@ -43,15 +31,15 @@ def _described(image: dict[str, Any], number: int) -> Described:
         raise InputError(_('Image %(number)s has no "filename" or no "sentences".', number=number))
 
     split, flag = (_text(image.get(key)).lower() for key in ("split", "changeflag"))
-    if split and split not in SPLITS:
+    if split and split not in SPLIT_WORDS:
         raise InputError(_("The split of %(name)s is not train, val or test.", name=name[:200]))
     if flag not in FLAGS:
         raise InputError(_("The changeflag of %(name)s is not 0 or 1.", name=name[:200]))
 
     texts = list(dict.fromkeys(filter(None, map(_sentence, sentences))))
-    if any(len(text) > LONGEST_CAPTION for text in texts):
-        raise InputError(_("A caption of %(name)s is over %(most)s characters.", name=name[:200], most=LONGEST_CAPTION))
-    return Described(f"{_text(image.get('filepath'))}/{name}".lstrip("/"), texts, SPLITS.get(split), FLAGS[flag])
+    # Our own exports name their copies anew, and say whose they are.
+    name = _text(image.get("name")) or f"{_text(image.get('filepath'))}/{name}".lstrip("/")
+    return Described(name, texts, SPLIT_WORDS.get(split), FLAGS[flag])
 
 
 def _sentence(sentence: Any) -> str:

@@ -1,10 +1,10 @@
-"""Deals items into splits by blocks of ground, so that no place is in two of them."""
+"""Deals items into splits by blocks of ground, so that no place and no near-duplicate is in two of them."""
 
 import hashlib
-from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from enum import IntEnum
-from math import ceil, floor, log2, sqrt
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -12,73 +12,123 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from retrieval.imagery.tiling import Window
+from retrieval.training.overlaps import corners_in_scene, corners_on_ground, overlaps
 
 BLOCK = 4  # chips across, or up to twice that on the ground
 POINT_BLOCK = 2**-8  # degrees, for photos that have only the point at which they were taken
-HELD_OUT = 0.15  # the share of blocks for validation, and that for the test
-SLIVER = 0.01  # of a footprint, by which neighbours may overlap
+SPOTS_AT_ONCE = 5000
+NO_SPLIT = -1
 
 
 class Split(IntEnum):
-    """Where two claim one place, the later one here keeps it."""
-
     TRAIN = 0
     VALIDATION = 1
     TEST = 2
 
 
+SPLIT_WORDS = {
+    **dict.fromkeys(("train", "training", "restval", "训练", "训练集"), Split.TRAIN),
+    **dict.fromkeys(("val", "valid", "validation", "dev", "验证", "验证集"), Split.VALIDATION),
+    **dict.fromkeys(("test", "testing", "测试", "测试集"), Split.TEST),
+}
+
+
+@dataclass(frozen=True)
+class Scheme:
+    """The percentages of blocks that are held out, and the seed of the draw."""
+
+    validation: int = 15
+    test: int = 15
+    seed: int = 0
+
+    def __str__(self) -> str:
+        return f"{100 - self.validation - self.test}/{self.validation}/{self.test}"
+
+    def drawn(self, digests: np.ndarray) -> np.ndarray:
+        percent = digests / 2**64 * 100
+        return (percent < self.test).astype(np.int8) + (percent < self.test + self.validation)
+
+
+USUAL_SCHEME = Scheme()
+
+
 class Spot(NamedTuple):
-    scene: str  # the hash of its first image
+    scenes: Sequence[str]  # the hashes of its one or two images
     window: Window
-    images: Sequence[Hashable]  # an item that shares one of these is of the same place
     footprint: BaseGeometry | None
-    stated: Split | None
+    stated: Split | None = None  # by an imported file
+    earlier: Split | None = None  # by an earlier dealing
 
 
-def deal_splits(spots: Sequence[Spot]) -> list[Split | None]:
-    """A stated split stands, and draws its block along. None is for an item whose place a later split has.
+def deal_splits(
+    spots: Iterable[Spot], scheme: Scheme = USUAL_SCHEME, twins: np.ndarray | None = None
+) -> list[Split | None]:
+    """None is for an item that would bridge two splits. `twins` numbers each item's group of near-duplicates.
 
-    A block's split follows from where it lies, so it stays as items are added.
+    Stated splits are placed first, the test's before the rest, then earlier ones, and then new items in their order.
+    So nothing moves as items are added. A block goes with its first item, which follows its twins or else the draw.
     """
-    blocks = [_block_of(spot) for spot in spots]
-    stated: dict[Hashable, Split] = {}
-    for block, spot in zip(blocks, spots, strict=True):
-        if spot.stated is not None:
-            stated[block] = max(spot.stated, stated.get(block, Split.TRAIN))
+    read = [_read(batch, start, scheme.seed) for start, batch in _batches(spots)]
+    if not read:
+        return []
 
-    splits = [
-        stated.get(block, _drawn(block)) if spot.stated is None else spot.stated
-        for block, spot in zip(blocks, spots, strict=True)
-    ]
-    latest = np.maximum(_latest_by_images(spots, splits), _latest_by_ground(spots, splits))
-    return [split if split == last else None for split, last in zip(splits, latest, strict=True)]
+    digests, stated, earlier, corners, owners = map(np.concatenate, zip(*read, strict=True))
+    del read
+    distinct, blocks = np.unique(digests, return_inverse=True)
+    # Only stated splits can differ inside a block.
+    ground = overlaps(corners, owners, np.where(stated == NO_SPLIT, blocks, -1 - stated))
+    groups = np.arange(len(blocks)) if twins is None else twins
 
+    splits = np.full(len(blocks), NO_SPLIT, np.int8)
+    of_block, of_group, drawn = np.full_like(splits, NO_SPLIT), np.full_like(splits, NO_SPLIT), scheme.drawn(distinct)
+    for item in np.lexsort((earlier == NO_SPLIT, -stated)):
+        block, group = blocks[item], groups[item]
+        wishes = (stated[item], earlier[item], of_block[block], of_group[group], drawn[block])
+        split = next(wish for wish in wishes if wish != NO_SPLIT)
 
-def _block_of(spot: Spot) -> tuple[object, ...]:
-    if spot.footprint is None:
-        x, y, width, height = spot.window
-        return spot.scene, x // (BLOCK * width), y // (BLOCK * height)
+        fits_block = stated[item] != NO_SPLIT or of_block[block] in (NO_SPLIT, split)
+        if fits_block and of_group[group] in (NO_SPLIT, split) and ground.claim(item, split):
+            splits[item] = of_group[group] = split
+            if of_block[block] == NO_SPLIT:
+                of_block[block] = split
 
-    area, centre = spot.footprint.area, spot.footprint.centroid
-    side = 2.0 ** ceil(log2(BLOCK * sqrt(area))) if area else POINT_BLOCK
-    return side, floor(centre.x / side), floor(centre.y / side)
-
-
-def _drawn(block: tuple[object, ...]) -> Split:
-    chance = int.from_bytes(hashlib.sha256(repr(block).encode()).digest()[:4]) / 2**32
-    return Split.TEST if chance < HELD_OUT else Split.VALIDATION if chance < 2 * HELD_OUT else Split.TRAIN
-
-
-def _latest_by_images(spots: Sequence[Spot], splits: Sequence[Split]) -> list[int]:
-    latest: dict[Hashable, int] = defaultdict(int)
-    for spot, split in zip(spots, splits, strict=True):
-        latest.update({image: max(latest[image], split) for image in spot.images})
-    return [max(latest[image] for image in spot.images) for spot in spots]
+    named = [*Split, None]
+    return [named[split] for split in splits.tolist()]
 
 
-def _latest_by_ground(spots: Sequence[Spot], splits: Sequence[Split]) -> np.ndarray:
-    shapes, latest = np.array([spot.footprint for spot in spots], dtype=object), np.array(splits, dtype=np.int64)
-    inner = shapely.buffer(shapes, -SLIVER * np.sqrt(np.nan_to_num(shapely.area(shapes))))
-    these, those = shapely.STRtree(shapes).query(inner, "intersects")
-    np.maximum.at(latest, these, latest[those])
-    return latest
+def _batches(spots: Iterable[Spot]) -> Iterator[tuple[int, list[Spot]]]:
+    start, stream = 0, iter(spots)
+    while batch := list(islice(stream, SPOTS_AT_ONCE)):
+        yield start, batch
+        start += len(batch)
+
+
+def _read(spots: Sequence[Spot], start: int, seed: int) -> tuple[np.ndarray, ...]:
+    """All that dealing needs of them, as arrays, since a million shapes would not fit in memory."""
+    shapes = np.array([spot.footprint for spot in spots], dtype=object)
+    is_placed = ~shapely.is_missing(shapes)
+    images = [(at, scene) for at in np.flatnonzero(~is_placed).tolist() for scene in spots[at].scenes]
+    in_scenes = corners_in_scene([scene for _, scene in images], [spots[at].window for at, _ in images])
+
+    on_ground = iter(_blocks_on_ground(shapes[is_placed]))
+    blocks = (_block_in_scene(spot) if spot.footprint is None else next(on_ground) for spot in spots)
+    digests = b"".join(hashlib.sha256(f"{block}{seed or ''}".encode()).digest()[:8] for block in blocks)
+    known = [[NO_SPLIT if split is None else split for split in (spot.stated, spot.earlier)] for spot in spots]
+    return (
+        np.frombuffer(digests, ">u8"),
+        *np.array(known, dtype=np.int8).T,
+        np.concatenate([corners_on_ground(shapes[is_placed]), in_scenes]),
+        start + np.array([*np.flatnonzero(is_placed), *(at for at, _ in images)]),
+    )
+
+
+def _block_in_scene(spot: Spot) -> tuple[str, int, int]:
+    x, y, width, height = spot.window
+    return spot.scenes[0], x // (BLOCK * width), y // (BLOCK * height)
+
+
+def _blocks_on_ground(shapes: np.ndarray) -> Iterable[tuple[float, int, int]]:
+    areas = shapely.area(shapes)
+    sides = 2.0 ** np.ceil(np.log2(np.where(areas, BLOCK * np.sqrt(areas), POINT_BLOCK)))
+    cells = np.floor(shapely.get_coordinates(shapely.centroid(shapes)) / sides[:, None]).astype(np.int64)
+    return zip(sides.tolist(), *cells.T.tolist(), strict=True)

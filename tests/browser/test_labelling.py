@@ -253,7 +253,7 @@ def test_a_correction_made_elsewhere_shows_on_coming_back(page, bench):
 
 def test_a_class_set_is_made_and_judged_by_number_keys_and_buttons(page, bench):
     page.goto(f"{bench.installation.address}/projects/survey/review/class-sets/")
-    page.get_by_label("Type 2 to 9 classes").fill("mild\nsevere\nhealthy")
+    page.get_by_label("Type 2 to 50 classes").fill("mild\nsevere\nhealthy")
     page.get_by_role("button", name="Make the set").click()
     names = page_of_tasks(page)
     route = page.locator("#desk").get_attribute("data-route")

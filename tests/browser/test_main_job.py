@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.browser.conftest import all_saved, page_of_tasks
 from tests.installation import Installation, wait_for
-from tests.samples import terrain, write_images, write_raster
+from tests.samples import exported_labels, terrain, write_images, write_raster
 
 
 @pytest.fixture
@@ -57,7 +57,7 @@ def disagree_settle_and_download(owner, open_link, contested):
     owner.get_by_role("link", name="Export").click()
     with owner.expect_download(timeout=60_000) as download:
         owner.get_by_role("button", name="Download labels").click()
-    rows = {row["name"]: row for row in map(json.loads, download.value.path().read_text().splitlines())}
+    rows = {row["name"]: row for row in exported_labels(download.value.path())}
     assert (rows[contested]["match"], rows[contested]["source"]) == (True, "expert")
     return rows
 

@@ -1,8 +1,6 @@
-import json
-
 from playwright.sync_api import expect
 
-from tests.samples import clustered_archive
+from tests.samples import clustered_archive, exported_labels
 
 
 def test_an_admin_lets_the_model_finish_corrects_it_and_exports(installation, open_link, tiny_model, tmp_path):
@@ -28,7 +26,8 @@ def test_an_admin_lets_the_model_finish_corrects_it_and_exports(installation, op
     expect(card.get_by_role("button", name="Yes")).to_be_focused()
 
     page.get_by_role("link", name="Export").click()
+    page.get_by_label("With the model’s labels").check()
     with page.expect_download() as download:
-        page.get_by_role("button", name="Download with the model’s labels").click()
-    sources = [json.loads(line)["source"] for line in download.value.path().read_text().splitlines()]
+        page.get_by_role("button", name="Download labels").click()
+    sources = [row["source"] for row in exported_labels(download.value.path())]
     assert (len(sources), sources.count("expert"), sources.count("model")) == (30, 1, 3)

@@ -4,18 +4,16 @@ import sys
 
 import numpy as np
 import pytest
-import shapely
 
 from retrieval.change.trained import FUSION_FILE, Fusing
 from retrieval.errors import InputError
 from retrieval.fusion import MODULES
-from retrieval.imagery.tiling import Window
 from retrieval.metrics.ranks import recalls
 from retrieval.metrics.words import likeness_of_words
 from retrieval.training.batches import Batches
-from retrieval.training.caption_json import read_caption_json
+from retrieval.training.caption_json import described_in
 from retrieval.training.examples import Examples
-from retrieval.training.splits import Split, Spot, deal_splits
+from retrieval.training.splits import Split
 from tests.installation import ROOT
 
 PUBLISHED_MILLIONS = [0.35, 2.71, 13.05, 8.02, 5.73, 8.14, 2.58, 2.27]
@@ -59,29 +57,6 @@ def test_a_reversal_is_a_negative_and_unchanged_pairs_are_not_each_others():
     assert texts == {(0, 1): [[0, 1], [2, 1]], (1, 0): [[1, 0], [1, 2]], (2, 3): [[3, 3]], (4, 5): [[3, 3]], (6, 7): []}
 
 
-def spot(x, y, *, scene="a", side=0.01, stated=None):
-    return Spot(scene, Window(0, 0, 8, 8), [(scene, x, y)], shapely.box(x, y, x + side, y + side), stated)
-
-
-def test_no_ground_is_in_two_splits_and_a_split_stays_as_items_come():
-    dice = np.random.default_rng(0)
-    spots = [spot(x, y, scene=str(number)) for number, (x, y) in enumerate(dice.random((3000, 2)))]
-    splits = deal_splits(spots)
-    shapes = {split: [one.footprint for one, own in zip(spots, splits, strict=True) if own == split] for split in Split}
-
-    assert [len(shapes[split]) / len(spots) for split in Split] == pytest.approx([0.67, 0.15, 0.15], abs=0.06)
-    for one, other in ((0, 1), (0, 2), (1, 2)):
-        common = shapely.union_all(shapes[one]).intersection(shapely.union_all(shapes[other]))
-        assert max(shapely.area(shapely.get_parts(common)), default=0) < 0.03 * spots[0].footprint.area
-    assert all(now in (first, None) for first, now in zip(deal_splits(spots[:500]), splits, strict=False) if first)
-
-
-def test_a_stated_split_draws_its_block_along_and_a_copy_of_a_test_image_is_not_trained_on():
-    unplaced = [Spot("b", Window(0, 0, 8, 8), ["same"], None, stated) for stated in (Split.TRAIN, Split.TEST)]
-    spots = [spot(0, 0, stated=Split.TEST), spot(0.01, 0), spot(0.02, 0, stated=Split.TRAIN), *unplaced]
-    assert deal_splits(spots) == [Split.TEST, Split.TEST, Split.TRAIN, None, Split.TEST]
-
-
 def test_a_tie_counts_against_the_match():
     scores = np.array([[9, 1, 1, 1, 1, 1], [1, 1, 1, 1, 1, 1]])
     assert recalls(scores, np.eye(2, 6, dtype=bool)) == {"r1": 50, "r5": 50, "r10": 100}
@@ -98,10 +73,11 @@ def test_words_are_compared_in_both_languages():
 def test_caption_json_is_tidied_and_its_faults_are_named():
     image = {"filepath": "val", "filename": "a.png", "split": "Val", "changeflag": 0.0}
     sentences = [{"raw": " no  change ."}, {"tokens": ["the", "same"]}, {"raw": "no change."}, {"raw": " "}]
-    data = json.dumps({"images": [image | {"sentences": sentences}]}).encode("utf-8-sig")
-    assert read_caption_json(data) == [("val/a.png", ["no change.", "the same"], Split.VALIDATION, False)]
+    assert described_in({"images": [image | {"sentences": sentences}]}) == [
+        ("val/a.png", ["no change.", "the same"], Split.VALIDATION, False)
+    ]
 
-    faults = {"{": "not JSON", "{}": 'a list "images"', "[1]": "Image 1", "[" * 100_000: "not JSON"}
+    faults = {"{}": 'a list "images"', "[1]": "Image 1"}
     for text, cause in (faults | {json.dumps([image | {"split": "x", "sentences": []}]): "split of a.png"}).items():
         with pytest.raises(InputError, match=cause):
-            read_caption_json(text.encode())
+            described_in(json.loads(text))

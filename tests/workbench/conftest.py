@@ -1,6 +1,11 @@
 """One cast for all the workbench's tests: an owner, an admin, an expert, two annotators and an outsider."""
 
+import io
+import json
+from zipfile import ZipFile
+
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
 from tests.samples import clustered_archive
@@ -47,6 +52,27 @@ class Actor(Client):
 
     def new_query(self, text="tanks", **more):
         return self.call("projects/survey/queries/", text=text, **more)["id"]
+
+    def bring(self, name, content, *, to="survey", **options):
+        """Imports a file, and returns the import once its job has ended."""
+        file = SimpleUploadedFile(name, content.encode() if isinstance(content, str) else content)
+        reply = self.post(f"/api/v1/projects/{to}/imports/", {"file": file, **options})
+        assert reply.status_code == 202, reply.content
+        run_jobs()
+        return self.read(f"imports/{reply.json()['id']}/")
+
+    def export(self, folder, *, of="survey", **choices):
+        """Downloads an export, and unpacks it."""
+        started = self.call(f"projects/{of}/exports/", **choices)
+        run_jobs()
+        export = self.read(f"exports/{started['id']}/")
+        assert export["download"], export["job"]["error"]
+        ZipFile(io.BytesIO(self.get(export["download"]).getvalue())).extractall(folder)
+        return folder
+
+
+def rows_in(path):
+    return [json.loads(line) for line in path.read_text().splitlines()]
 
 
 def run_jobs():

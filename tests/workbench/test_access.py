@@ -47,6 +47,7 @@ LEAST = {
         change-map api:change-map improve api:models api:evaluation""",
     "admin": """imagery skipped ingest-again settings exports api:members api:jobs api:job api:cancel api:uploads
         rasters api:cutting api:sensors api:sensor api:stretch api:preview api:skipped
+        export-preview remove-export api:export-preview imports api:import delete-project api:deletion
         api:exports api:export api:download base-map PUT:api:base-map scales api:scales
         tables table remove-table table-chips api:tables api:table api:table-chips
         member changes api:member api:reset api:changes set-aside api:annotator
@@ -77,6 +78,7 @@ def subjects(project, query, admin, annotator):
         "report": add_reports(admin, {"a.txt": "Rust was seen."})[0]["report"]["id"],
         "entry": admin.call("projects/survey/thesaurus/", term="rust")["id"],
         "proposal": admin.read("projects/survey/proposals/")["proposals"][0]["id"],
+        "upload": admin.post("/api/v1/projects/survey/imports/", {"folders": True}).json()["id"],
         "member": annotator.person.memberships.get().id,
         **{"z": 0, "x": 0, "y": 0, "address": allow(prefix="https://data.test/").id},
         "sensor": project.sensors.create(name="made up", bands=["1"], rendering=rendering).id,

@@ -318,8 +318,8 @@ def test_a_set_that_cannot_be_made_says_why_and_leaves_nothing_behind(classes, e
     foreign = outsider.call("projects/elsewhere/queries/", text="x")["id"]
 
     for asked, cause in (
-        ({"texts": ["a"]}, "2 to 9"),
-        ({"texts": list("abcdefghij")}, "2 to 9"),
+        ({"texts": ["a"]}, "2 to 50"),
+        ({"texts": [f"crop {number}" for number in range(51)]}, "2 to 50"),
         ({"texts": ["a", "A"]}, "twice"),
         ({"texts": ["a", "2021-05-01"]}, "what is to be seen"),
         ({"texts": ["mild", "severe", "healthy"]}, "already"),

@@ -7,13 +7,13 @@ from django.db.models import F
 from hypothesis import given
 from hypothesis import strategies as st
 
+from labeling.formats.spreadsheets import csv_parts
 from tests.workbench.conftest import finish_refreshes, run_jobs
 from tests.workbench.test_audits import answer_audit, truth
 from tests.workbench.test_classes import Classes
 from workbench.annotation.assessing import assess_query
 from workbench.annotation.models import ClassSet, Query, Vote
 from workbench.annotation.records import Standing
-from workbench.dashboard.spreadsheets import as_csv
 from workbench.projects.models import Member
 
 HOSTILE = '=HYPERLINK("x"), 油罐 🛢\n<img src=x onerror=alert(1)>'
@@ -130,7 +130,7 @@ def test_the_page_names_a_query_that_its_audit_lets_stop(project, archive, exper
 
 @given(st.lists(st.text('=+-@＝ \t\r\n;,"a油'), min_size=1, max_size=3), st.sampled_from(",;"))
 def test_no_text_becomes_a_formula_wherever_a_spreadsheet_splits_cells(texts, delimiter):
-    written = as_csv([[-0.5, *texts]]).decode("utf-8-sig")
+    written = b"".join(csv_parts([[-0.5, *texts]])).decode("utf-8-sig")
     cells = [cell for row in csv.reader(io.StringIO(written, newline=""), delimiter=delimiter) for cell in row]
 
     assert not any(cell.lstrip(" ").startswith(tuple("=+-@＝")) for cell in cells[1:])

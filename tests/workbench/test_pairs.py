@@ -13,7 +13,7 @@ from shapely.geometry import Point, box, mapping, shape
 
 from retrieval.encoders import Encoder
 from tests.samples import RED, ground, write_images, write_pairs, write_scene
-from tests.workbench.conftest import ingest, names, run_jobs
+from tests.workbench.conftest import ingest, names, rows_in, run_jobs
 from tests.workbench.test_context import upload
 from workbench.catalog.models import Item, Pair
 from workbench.catalog.redoing import set_cutting
@@ -102,7 +102,7 @@ def test_matching_folders_make_pairs_and_the_rest_is_listed(project, admin, tmp_
     assert not faults(admin.person.memberships.get().project)
 
 
-def test_pairs_go_through_the_queue_the_disputes_and_the_export(pairs, admin, annotator, teammate):
+def test_pairs_go_through_the_queue_the_disputes_and_the_export(pairs, admin, annotator, teammate, tmp_path):
     assert set(found(admin)[-2:]) == {"north/3.png", "north/7.png"} == set(found(admin, "no change")[:2])
 
     query = admin.new_query("houses built where trees stood", overlap=2)
@@ -113,9 +113,7 @@ def test_pairs_go_through_the_queue_the_disputes_and_the_export(pairs, admin, an
     admin.call(f"disputes/{dispute['id']}/resolve/", verdict="no")
     assert found(admin, "houses built where trees stood")[-1] == "north/3.png"
 
-    export = admin.call("projects/survey/exports/")["id"]
-    run_jobs()
-    rows = [json.loads(line) for line in b"".join(admin.get(f"/api/v1/exports/{export}/download/")).splitlines()]
+    rows = rows_in(admin.export(tmp_path / "out") / "labels.jsonl")
     row = next(row for row in rows if not row["match"])
     assert (len(rows), row["name"], row["before"]["path"], row["path"]) == (
         8,

@@ -1,5 +1,6 @@
 """The commands, the web server and the worker as real processes."""
 
+import io
 import json
 import os
 import signal
@@ -10,7 +11,7 @@ import psutil
 import pytest
 
 from tests.installation import PROGRAM, ROOT, wait_for
-from tests.samples import clustered_archive, write_images
+from tests.samples import clustered_archive, exported_labels, write_images
 
 
 @pytest.fixture
@@ -74,7 +75,9 @@ def test_votes_and_an_ingest_outlive_a_killed_server(installation, many):
 
     export = admin.post("projects/many/exports/", format="jsonl")["id"]
     download = wait_for(lambda: admin.get(f"exports/{export}/")["download"])
-    assert {json.loads(line)["name"] for line in admin.send("GET", download).splitlines()} == {t["name"] for t in tasks}
+    assert {row["name"] for row in exported_labels(io.BytesIO(admin.send("GET", download)))} == {
+        t["name"] for t in tasks
+    }
     installation.run("verify")
 
 

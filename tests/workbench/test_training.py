@@ -1,7 +1,6 @@
 import json
 
 import pytest
-from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db.models import F
 
 from retrieval.training.examples import Examples
@@ -24,13 +23,12 @@ def captioned(project, admin, tmp_path):
             images.append({"filepath": split, "filename": name, "split": split, "sentences": [{"raw": f" {text} ."}]})
     ingest(project, tmp_path / "pairs")
     project.refresh_from_db()
-    assert upload(admin, images).json() == {"items": 32, "captions": 32, "unmatched": []}
+    assert upload(admin, images)["report"]["captions"] == {"new": 32, "known": 0}
     return images
 
 
 def upload(person, images):
-    file = SimpleUploadedFile("captions.json", json.dumps({"images": images}).encode())
-    return person.post("/api/v1/projects/survey/imports/", {"file": file})
+    return person.bring("captions.json", json.dumps({"images": images}))
 
 
 def train(person, **options):
@@ -59,8 +57,9 @@ def test_importing_again_changes_nothing_and_names_what_fits_no_item(captioned, 
 
     renamed = [image | {"filename": image["filename"].replace(".png", ".jpg")} for image in captioned]
     stranger = {"filename": "z.png", "sentences": ["a lake"]}
-    assert upload(admin, [*renamed, stranger]).json() == {"items": 32, "captions": 0, "unmatched": ["z.png"]}
-    assert "it has z.png where" in upload(admin, [stranger]).json()["detail"]
+    report = upload(admin, [*renamed, stranger])["report"]
+    assert (report["items"], report["captions"]["new"], report["misses"][0]["name"]) == (32, 0, "z.png")
+    assert "z.png: No image of the project has this name" in upload(admin, [stranger])["job"]["error"]
 
 
 def test_a_model_is_used_only_if_it_does_better_and_can_be_rolled_back(captioned, admin, monkeypatch):

@@ -103,7 +103,8 @@ def _beliefs(query: Query) -> dict[int, float]:
 
 def _window(query: Query) -> list[Tally]:
     tallies = query.tallies.only(
-        "query", "item", "ruling", "was_disputed", "belief", "lean", "advice", "answer", "risk"
+        *("query", "item", "ruling", "was_disputed", "imported_yes", "imported_no"),
+        *("belief", "lean", "advice", "answer", "risk"),
     )
     latest = tallies.order_by("-revision")[:LATEST]
     waiting = tallies.filter(missing__gt=0).order_by("revision", "id")[:LONGEST_WAITING]

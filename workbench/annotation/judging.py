@@ -55,6 +55,9 @@ def judgement_of(query: Query, tally: Tally, votes: list[Counted], panel: Panel)
         return Judgement(advice=Advice.ENOUGH, answer=float(tally.ruling))
 
     said = [(vote.person, vote.verdict == Verdict.YES) for vote in votes if vote.verdict in (Verdict.YES, Verdict.NO)]
+    if len(tally.imported) == 1 and not said:
+        return Judgement(advice=Advice.ENOUGH, answer=float(bool(tally.imported_yes)))
+
     # The queries of a class set draw the same items, or each would add its own checks.
     group = f"set {query.class_set_id}" if query.class_set_id else str(query.id)
     is_drawn = is_drawn_for_check(group=group, item=tally.item_id)

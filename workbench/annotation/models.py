@@ -83,7 +83,7 @@ class Task(models.Model):
     """One item lent to one person for one query."""
 
     query = models.ForeignKey(Query, models.CASCADE, related_name="tasks", db_index=False)
-    item = models.ForeignKey(Item, models.PROTECT, related_name="+", db_index=False)
+    item = models.ForeignKey(Item, models.PROTECT, related_name="+")
     person = models.ForeignKey(Person, models.PROTECT, related_name="+", db_index=False)
     reason = models.CharField(max_length=16)
     lease_ends = models.DateTimeField()
@@ -130,6 +130,12 @@ class Tally(models.Model):
     doubt = models.CharField(max_length=16, default="")  # a `Cause` of dispute that its own votes do not show
     was_disputed = models.BooleanField(default=False)
 
+    # The source of a yes that a file has brought, and of a no.
+    imported_yes = models.CharField(max_length=16, default="")
+    imported_no = models.CharField(max_length=16, default="")
+    imported_confidence = models.FloatField(null=True)
+    is_challenged = models.BooleanField(default=False)  # a file has contradicted its label, and nobody has ruled since
+
     # The votes as they were last weighed: a `Judgement`, and what it went by.
     belief = models.FloatField(null=True)
     lean = models.BooleanField(null=True)
@@ -155,6 +161,11 @@ class Tally(models.Model):
             models.Index(fields=["query", "id"], condition=Q(ruling__isnull=False), name="tallies_ruled"),
             models.Index(fields=["query", "id"], condition=Q(disputed=True), name="tallies_in_dispute"),
         ]
+
+    @property
+    def imported(self) -> dict[bool, str]:
+        """Each imported answer, with its source."""
+        return {match: source for match, source in ((True, self.imported_yes), (False, self.imported_no)) if source}
 
 
 class Labels(models.Manager["Label"]):

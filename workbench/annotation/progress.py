@@ -43,7 +43,7 @@ def own_progress(*, query: Query, person: Person) -> OwnProgress:
 
 
 def with_team_counts(project: Project) -> QuerySet[Query]:
-    is_answered = ~Q(tallies__yes=0, tallies__no=0, tallies__unsure=0) | Q(tallies__ruling__isnull=False)
+    is_answered = ~Q(tallies__yes=0, tallies__no=0, tallies__unsure=0) | Q(tallies__match__isnull=False)
     return project.queries.annotate(
         seen=Count("tallies", filter=is_answered),
         matches=Count("tallies", filter=Q(tallies__match=True)),

@@ -22,7 +22,7 @@ from workbench.catalog.vector_sets import ROWS_IN_A_QUERY
 
 logger = logging.getLogger(__name__)
 
-QUEUES_KEPT = 16
+QUEUES_KEPT, QUEUES_KEPT_FOR_CLASSES = 16, 64  # each page of a class set needs the learners of all its classes
 ANSWERS_BETWEEN_POOLS = 96
 REJECTIONS_BETWEEN_POOLS = 36
 # A script or a large team can outrun the making of a pool, and would then be shown what the old one has left.
@@ -184,7 +184,7 @@ def _keep(query: Query, queue: Queue) -> Queue:
     with _queues_lock:
         known = _queues.pop(_key(query), queue)
         newest = _queues[_key(query)] = max(known, queue, key=lambda one: one.published.time)
-        if len(_queues) > QUEUES_KEPT:
+        if len(_queues) > (QUEUES_KEPT_FOR_CLASSES if query.class_set_id else QUEUES_KEPT):
             _queues.popitem(last=False)
     return newest
 

@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
 
-from labeling.consensus import Cause, Outcome, Source, settle_adaptive, settle_fixed
+from labeling.consensus import Cause, Outcome, Source, settle_adaptive, settle_fixed, settle_imported
 from labeling.panels import Advice
 from labeling.sampling import Reason
 from labeling.stopping import dry_run
@@ -15,6 +16,7 @@ from workbench.search.keys import set_labels
 
 STORED = [
     *("revision", "yes", "no", "unsure", "ruling", "wanted", "wanted_for", "doubt", "was_disputed"),
+    *("imported_yes", "imported_no", "imported_confidence", "is_challenged"),
     *JUDGED,
     *("match", "source", "disputed", "cause", "missing"),
 ]
@@ -90,14 +92,22 @@ def derive(query: Query, tallies: Iterable[Tally], verdicts: Counter[tuple[int, 
 
 
 def current_dry_run(query: Query, *, at_most: int) -> int:
-    answered = query.tallies.filter(answer__isnull=False).exclude(wanted_for=Reason.AUDIT)
+    answered = (
+        query.tallies.filter(answer__isnull=False).exclude(wanted_for=Reason.AUDIT).exclude(yes=0, no=0, ruling=None)
+    )
     answers = answered.order_by("-id").values_list("answer", flat=True)
     return dry_run(answer or 0 for answer in answers[:at_most])
 
 
 def _outcome(query: Query, tally: Tally) -> Outcome:
     if tally.ruling is not None:
-        return Outcome(tally.ruling, Source.EXPERT)
+        found = Outcome(tally.ruling, Source.EXPERT)
+    else:
+        found = settle_imported(_by_votes(query, tally), yes=tally.yes, no=tally.no, imported=tally.imported)
+    return replace(found, cause=Cause.IMPORT) if tally.is_challenged else found
+
+
+def _by_votes(query: Query, tally: Tally) -> Outcome:
     if query.overlap:
         return settle_fixed(yes=tally.yes, no=tally.no, overlap=query.overlap)
     return settle_adaptive(

@@ -6,6 +6,7 @@ import numpy as np
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext_noop
 
+from labeling.consensus import Cause
 from labeling.sampling import Reason
 from workbench.annotation.locks import locked
 from workbench.annotation.models import Query, Tally
@@ -32,7 +33,8 @@ ITEMS_IN_A_STEP = 20_000
 
 def answered(query: Query) -> QuerySet[Tally]:
     """What people have judged, or had judged under a meaning before this one."""
-    return query.tallies.filter(Q(yes__gt=0) | Q(no__gt=0) | Q(ruling__isnull=False) | Q(wanted_for=Reason.RECHECK))
+    is_judged = Q(yes__gt=0) | Q(no__gt=0) | Q(match__isnull=False) | Q(cause=Cause.IMPORT)
+    return query.tallies.filter(is_judged | Q(wanted_for=Reason.RECHECK))
 
 
 def replace_query(old: Query, piece: Piece, *, author: Person, text: str, key: Key) -> Query:

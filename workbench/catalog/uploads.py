@@ -24,13 +24,17 @@ from workbench.projects.models import Project
 MAX_NAME_BYTES = 240
 
 
+def uploads_of(project_id: int) -> Path:
+    return uploads_folder() / str(project_id)
+
+
 def ingest_uploads(*, project: Project, files: Sequence[UploadedFile]) -> list[Job]:
     """Loose images and STAC files share one folder. Each zip is an archive of its own. Other files are passed over."""
     files = [file for file in files if is_imagery(str(file.name)) or (is_json(str(file.name)) and is_stac(file))]
     for file in files:
-        _check_name(str(file.name))
+        check_name(str(file.name))
 
-    root = uploads_folder() / str(project.id)
+    root = uploads_of(project.id)
     root.mkdir(parents=True, exist_ok=True)
     with FileLock(root / ".lock"):
         zips = [_keep_zip(file, root / "zips") for file in files if _is_zip(file)]
@@ -42,7 +46,7 @@ def ingest_uploads(*, project: Project, files: Sequence[UploadedFile]) -> list[J
     return [start_ingest(project=project, path=path) for path in dict.fromkeys(zips + loose)]
 
 
-def _check_name(name: str) -> None:
+def check_name(name: str) -> None:
     if len(name.encode()) > MAX_NAME_BYTES:
         raise Refusal(_("The name %(name)s… is longer than %(most)s bytes.", name=name[:30], most=MAX_NAME_BYTES))
 

@@ -34,7 +34,7 @@ def decide(*, class_set: ClassSet, person: Person, ballots: Sequence[Ballot]) ->
     """All of them or none. As with votes, the highest seq stands, and among equals the first to arrive."""
     classes = classes_ever_of(class_set)
     if unknown := {ballot.verdict for ballot in ballots} & set(KEYS[len(classes) :]):
-        raise Refusal(_("This class set has no class %(number)s.", number=min(unknown)))
+        raise Refusal(_("This class set has no class %(number)s.", number=min(unknown, key=int)))
 
     tasks = own_tasks(class_set, classes, person, {ballot.task for ballot in ballots})
     if missing := {ballot.task for ballot in ballots} - set(tasks):

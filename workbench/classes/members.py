@@ -10,7 +10,7 @@ from workbench.annotation.models import ClassSet, Query
 from workbench.projects.access import require
 from workbench.projects.models import Project, Role
 
-FEWEST_CLASSES, MOST_CLASSES = 2, 9
+FEWEST_CLASSES, MOST_CLASSES = 2, 50  # the first nine have number keys
 
 
 def classes_of(class_set: ClassSet) -> list[Query]:

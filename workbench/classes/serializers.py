@@ -21,7 +21,7 @@ class ClassSetInput(serializers.Serializer):
         child=serializers.CharField(max_length=MAX_TEXT),
         default=list,
         max_length=MAX_LISTED,
-        help_text="A new query is made of each. With `queries`, there are 2 to 9 classes in all.",
+        help_text="A new query is made of each. With `queries`, there are 2 to 50 classes in all.",
     )
     goal = serializers.ChoiceField(Query.Goal.choices, default=Query.Goal.FIND, help_text="Of the new queries.")
     overlap = serializers.IntegerField(

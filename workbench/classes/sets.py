@@ -56,6 +56,21 @@ def create_class_set(
     return class_set
 
 
+def extend_class_set(class_set: ClassSet, queries: Sequence[int]) -> None:
+    """The queries, by id, are worked on from now on as its classes are."""
+    if not queries:
+        return
+
+    classes, new = classes_of(class_set), _joinable(class_set.project, queries)
+    if new[0].overlap != classes[0].overlap:
+        raise Refusal(_("The classes of a set must ask the same number of people for each image."))
+    _check_rulings([*classes, *new])
+
+    with locked(classes[0]):
+        _join(class_set, classes[0], new)
+    merge(class_set)
+
+
 def dissolve(class_set: ClassSet) -> None:
     """Its queries go on by themselves, with all their votes."""
     classes = classes_of(class_set)
@@ -107,7 +122,7 @@ def _check_texts(project: Project, existing: Sequence[Query], texts: Sequence[st
     """Before any query is made, so that a refusal leaves none behind."""
     every = [text.casefold() for text in (*(query.text for query in existing), *texts)]
     if not FEWEST_CLASSES <= len(every) <= MOST_CLASSES:
-        raise Refusal(_("A class set has 2 to 9 classes, and this would have %(count)s.", count=len(every)))
+        raise Refusal(_("A class set has 2 to 50 classes, and this would have %(count)s.", count=len(every)))
 
     for text in texts:
         if every.count(text.casefold()) > 1:
@@ -118,13 +133,16 @@ def _check_texts(project: Project, existing: Sequence[Query], texts: Sequence[st
 
 @transaction.atomic
 def _bind(project: Project, name: str, classes: Sequence[Query]) -> ClassSet:
+    class_set = ClassSet.objects.create(project=project, name=name)
+    _join(class_set, classes[0], classes)
+    log_change(project.id, gettext_noop("Made the class set “%(name)s”."), name=name)
+    return class_set
+
+
+def _join(class_set: ClassSet, first: Query, classes: Sequence[Query]) -> None:
     rows = Query.objects.filter(id__in=[query.id for query in classes])
     _check_free(list(rows.select_for_update(no_key=True).order_by("id")))
 
-    first, class_set = classes[0], ClassSet.objects.create(project=project, name=name)
     rows.update(class_set=class_set, state=first.state, closed_at_item=first.closed_at_item, rank=first.rank)
-    for query in classes[1:]:
+    for query in classes:
         query.assignees.set(first.assignees.all())
-
-    log_change(project.id, gettext_noop("Made the class set “%(name)s”."), name=name)
-    return class_set

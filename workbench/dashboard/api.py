@@ -5,13 +5,15 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from labeling.formats.spreadsheets import csv_parts
 from workbench.dashboard.board import board_of
 from workbench.dashboard.serializers import BoardOutput
 from workbench.dashboard.sheets import SHEETS
-from workbench.dashboard.spreadsheets import as_csv
 from workbench.downloads import DownloadView
 from workbench.projects.access import project_for
 from workbench.projects.models import Role
+
+DECIMALS = 4
 
 
 class Dashboard(APIView):
@@ -34,4 +36,8 @@ class Sheet(DownloadView):
             raise Http404
 
         headers = {"Content-Disposition": content_disposition_header(True, f"{found.name}-{sheet}.csv")}
-        return HttpResponse(as_csv(SHEETS[sheet](board_of(found))), "text/csv; charset=utf-8", headers=headers)
+        rows = (
+            [round(cell, DECIMALS) if isinstance(cell, float) else cell for cell in row]
+            for row in SHEETS[sheet](board_of(found))
+        )
+        return HttpResponse(csv_parts(rows), "text/csv; charset=utf-8", headers=headers)

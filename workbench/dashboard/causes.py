@@ -11,4 +11,5 @@ CAUSES: dict[str, object] = {
     Cause.LEARNER: _("Other labels speak against it"),
     Cause.FLAG: _("Flagged by an annotator"),
     Cause.CLASSES: _("In two classes"),
+    Cause.IMPORT: _("An import differs"),
 }

@@ -27,7 +27,7 @@ def decisions_in(queries: Sequence[Query]) -> dict[int, Counter[date]]:
 def _count(classes: Sequence[Query]) -> list[tuple[int, date, int]]:
     # A rival's vote follows from another. It would count anew when a set is made or dissolved.
     votes = Vote.objects.filter(task__query__in=classes).exclude(
-        Q(verdict=Verdict.WITHDRAWN) | Q(task__reason=Reason.RIVAL)
+        Q(verdict=Verdict.WITHDRAWN) | Q(task__reason__in=[Reason.RIVAL, Reason.IMPORTED])
     )
     # Both databases have DATE, in UTC. TruncDate would call Python for each of SQLite's rows.
     days = votes.annotate(day=Func("created", function="DATE", output_field=DateField()))

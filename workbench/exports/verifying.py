@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from workbench.exports.exporting import digest_of
+from workbench.files import digest_of
 from workbench.projects.models import Project
 
 

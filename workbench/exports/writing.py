@@ -1,72 +1,142 @@
-"""Streams a project's labels into a file."""
+"""Makes an export's files."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from pathlib import Path
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, replace
 from typing import Any
 
-from django.db.models import QuerySet
 from django.utils.translation import gettext_noop
 
-from labeling.formats import FORMATS, Row
-from retrieval.imagery.tiling import Window
-from workbench.annotation.models import Label
-from workbench.files import replacing
+from labeling.formats import Kind, jsonl, write_format
+from labeling.formats.cards import CARD, card_of
+from labeling.formats.folders import Folder
+from labeling.formats.manifests import Counts, write_manifest
+from labeling.formats.samples import Imagery, Query, Sample, Snapshot
+from labeling.formats.spools import ROWS_AT_ONCE
+from retrieval.wording import _
+from workbench.catalog.vector_sets import vector_set_of
+from workbench.errors import Refusal
+from workbench.exports.choices import Selection
+from workbench.exports.dealing import deal
+from workbench.exports.describing import agreement_in, audits_in, models_in
+from workbench.exports.freezing import Frozen, freeze
+from workbench.exports.people import Names, names_in, write_votes
+from workbench.exports.pictures import Drawer, lost_items
+from workbench.exports.previews import disputes_left_out
+from workbench.exports.vectors import write_vectors
 from workbench.jobs.progress import Progress
-from workbench.projects.models import Project
+from workbench.reports.lookup import read_search
+from workbench.snapshots import one_moment
 from workbench.teaching.lookup import bring_up_to_date
-from workbench.teaching.standing import TAUGHT, standing_labels
+from workbench.teaching.standing import TAUGHT
 
 STAGE = gettext_noop("Writing labels")
-ROWS_AT_ONCE = 2000
-COLUMNS = (
-    *("item_id", "item__name", "match", "source", "query__text", "query_id"),
-    *("item__file__archive__path", "item__file__path", "item__chip__scene__sha256"),
-    *("item__chip__x", "item__chip__y", "item__chip__width", "item__chip__height"),
-    *("item__chip__footprint", "item__chip__scene__taken", "item__chip__field"),
-)
-EARLIER = ("file__archive__path", "file__path", "chip__scene__sha256", *(f"chip__{name}" for name in Window._fields))
-PAIR_COLUMNS = (
-    *(f"item__pair__before__{name}" for name in EARLIER),
-    "item__pair__before_date",
-    "item__pair__after_date",
-)
+MOST_COLUMNS = 600  # of labels: each brings two more, and a GeoPackage holds 2,000
+NOTHING = _("These choices leave nothing to export.")
+
+About = dict[str, Any]
 
 
-def peoples_labels(project: Project) -> QuerySet[Label]:
-    return Label.objects.filter(query__project=project, query__replaced_by=None)
-
-
-def write_labels(*, project: Project, format: str, folder: Path, progress: Progress, model_labels: bool = False) -> int:
-    """Returns how many labels it wrote. A failure leaves no file that looks whole."""
-    columns = (*COLUMNS, *PAIR_COLUMNS) if project.of_pairs else COLUMNS
-    labels = peoples_labels(project).values_list(*columns)
-    if model_labels:
-        for query in project.queries.filter(**TAUGHT):
+def write_export(selection: Selection, folder: Folder, progress: Progress) -> About:
+    """Returns what its manifest says, less the files."""
+    project, choices = selection.project, selection.choices
+    if choices.has_model_labels:
+        for query in selection.queries.filter(**TAUGHT):
             bring_up_to_date(query, progress)
-        labels = labels.union(standing_labels().filter(query__project=project).values_list(*columns), all=True)
+    audits = audits_in(selection)
 
-    with replacing(folder / FORMATS[format].file_name) as out:
-        FORMATS[format].write(_rows(labels.order_by("query_id", "item_id"), progress), out)
-    return progress.done
+    with one_moment():
+        frozen, names, models = freeze(selection, folder, progress), names_in(selection), models_in(selection)
+        queries, agreements = _queries_in(selection, frozen)
+        left_out = {"disputes": disputes_left_out(selection)}
+        if choices.votes:
+            write_votes(selection, names, folder)
+
+    snapshot, lost = _snapshot_of(selection, frozen, queries, names, progress)
+    counts = _write_files(selection, snapshot, folder, len(frozen.items), progress)
+
+    in_all = counts.in_all()
+    left_out |= {"lost": lost} if lost else {}
+    if snapshot.has_splits:
+        left_out["bridging"] = len(frozen.items) - lost - sum(in_all["splits"].values())
+    about = {
+        **{"project": project.name, "of_pairs": project.of_pairs, "is_synthetic": project.synthetic},
+        **{"choices": asdict(choices), "counts": in_all, "left_out": left_out, "models": models},
+        "queries": [
+            {**asdict(one), **counts.in_query(one.id), "agreement": agreements[one.id], "audit": audits.get(one.id)}
+            for one in snapshot.queries
+        ],
+    }
+    folder.write(CARD, card_of(about, choices.writer.loading))
+    write_manifest(about, folder)
+    return about
 
 
-def _rows(labels: QuerySet[Any, Any], progress: Progress) -> Iterator[Row]:
-    """One statement reads them all, so they are the labels of one moment even while people vote."""
-    total, done = labels.count(), 0
+def _queries_in(selection: Selection, frozen: Frozen) -> tuple[list[Query], dict[int, Any]]:
+    """Those with labels here, and the rest of their class sets. With them, each one's agreement."""
+    chosen = list(selection.queries.select_related("key", "class_set").defer("key__values"))
+    sets = {query.class_set_id for query in chosen if query.id in frozen.query_ids} - {None}
+    kept = [query for query in chosen if query.id in frozen.query_ids or query.class_set_id in sets]
 
-    for done, columns in enumerate(labels.iterator(ROWS_AT_ONCE), start=1):
-        if done % ROWS_AT_ONCE == 0:
-            progress.report(STAGE, done, max(total, done))
-        own, of_pair = columns[: len(COLUMNS)], columns[len(COLUMNS) :]
-        _, name, match, source, query, query_id, archive, path, sha256, *window, footprint, taken, field = own
-        where_and_when = tuple(window), footprint, taken and taken.isoformat(), field or None
-        row = Row(name, match, source, query, query_id, archive, path, sha256, *where_and_when)
-        yield _with_earlier(row, of_pair) if of_pair else row
-    progress.report(STAGE, done, done)
+    queries = [Query(one.id, one.text, one.key.text, one.class_set.name if one.class_set else None) for one in kept]
+    return queries, {query.id: agreement_in(query) for query in kept}
 
 
-def _with_earlier(row: Row, columns: Sequence[Any]) -> Row:
-    archive, path, sha256, *window, before_date, after_date = columns
-    before = {"archive": archive, "path": path, "sha256": sha256, "window": window, "taken": before_date or None}
-    return replace(row, taken=row.taken or after_date or None, before=before)
+def _snapshot_of(
+    selection: Selection, frozen: Frozen, queries: list[Query], names: Names, progress: Progress
+) -> tuple[Snapshot, int]:
+    """With how many items have lost their image."""
+    project, choices, imagery = selection.project, selection.choices, Imagery(selection.choices.images)
+    _check(selection, frozen, queries)
+    by_id = _with_looks(selection, queries)
+
+    needs_images = imagery != Imagery.REFERENCE or choices.writer.is_for_training or choices.scheme
+    lost = lost_items(project.id, (row[0] for row in frozen.items)) if needs_images else set()
+    total = len(frozen.items) - len(lost)
+    split_of = choices.scheme and deal(project, choices.scheme, frozen.samples(by_id, names, lost), total, progress)
+
+    def samples() -> Iterator[Sample]:
+        for sample in frozen.samples(by_id, names, lost):
+            sample.split = split_of(sample.item) if split_of else None
+            if sample.split or not (split_of and choices.writer.is_for_training):
+                yield sample
+
+    kind = {"of_pairs": project.of_pairs, "has_places": frozen.has_places, "has_splits": bool(split_of)}
+    drawer = Drawer(imagery, progress, total)
+    return Snapshot(project.name, choices.licence, samples, list(by_id.values()), imagery, drawer, **kind), len(lost)
+
+
+def _check(selection: Selection, frozen: Frozen, queries: list[Query]) -> None:
+    kind = selection.choices.writer.kind
+    if not frozen.items and kind != Kind.RECORD:
+        raise Refusal(NOTHING)
+    if kind == Kind.TABLE and len({query.class_set or query.id for query in queries}) > MOST_COLUMNS:
+        raise Refusal(_("A table holds up to %(most)s queries. Choose fewer, or export jsonl.", most=MOST_COLUMNS))
+
+
+def _with_looks(selection: Selection, queries: list[Query]) -> Mapping[int, Query]:
+    """A zone that has come since a query was made is still among its key's words."""
+    project = selection.project
+    if selection.choices.writer.kind != Kind.TEXTS:
+        return {query.id: query for query in queries}
+
+    looks = {one.id: one.look and read_search(project.id, one.look, keeps_verbs=project.of_pairs)[0] for one in queries}
+    return {query.id: replace(query, look=looks[query.id]) for query in queries}
+
+
+def _write_files(selection: Selection, snapshot: Snapshot, folder: Folder, total: int, progress: Progress) -> Counts:
+    def reporting() -> Iterator[Sample]:
+        for done, sample in enumerate(snapshot.samples()):
+            if done % ROWS_AT_ONCE == 0:
+                progress.report(STAGE, done, total)
+            yield sample
+
+    counts, watched = Counts(), replace(snapshot, samples=reporting)
+    jsonl.write_labels(counts.of(reporting()), folder)
+    if counts.captions:
+        jsonl.write_captions(watched, folder)
+    if selection.choices.vectors:
+        write_vectors(vector_set_of(selection.project), watched, folder)
+
+    # Where images are drawn, they report instead.
+    write_format(selection.choices.writer, watched if snapshot.imagery == Imagery.REFERENCE else snapshot, folder)
+    return counts

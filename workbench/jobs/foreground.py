@@ -2,7 +2,8 @@
 
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from django.db import transaction
 from tqdm import tqdm
@@ -23,13 +24,7 @@ def run_in_foreground(start: Callable[[], Job]) -> Job:
         job = start()
         ours = take(job.id)
 
-    with tqdm(unit="", leave=False, delay=1, mininterval=0.5 if sys.stderr.isatty() else LOG_EVERY_SECONDS) as bar:
-
-        def show(progress: Progress | Job) -> None:
-            bar.set_description(progress.stage, refresh=False)
-            bar.total = progress.total or None
-            bar.update(progress.done - bar.n)
-
+    with _bar() as show:
         try:
             _see_through(job, ours, show)
         except KeyboardInterrupt:
@@ -39,6 +34,26 @@ def run_in_foreground(start: Callable[[], Job]) -> Job:
     if job.state != State.DONE:
         raise Refusal(job.error or _("The job was cancelled."))
     return job
+
+
+@contextmanager
+def shown_progress() -> Iterator[Progress]:
+    """For work that a command does without a job."""
+    with _bar() as show:
+        yield Progress(watch=show)
+
+
+@contextmanager
+def _bar() -> Iterator[Callable[[Progress | Job], None]]:
+    seconds = 0.5 if sys.stderr.isatty() else LOG_EVERY_SECONDS
+    with tqdm(unit="", leave=False, delay=1, mininterval=seconds, miniters=0) as bar:
+
+        def show(progress: Progress | Job) -> None:
+            bar.set_description(progress.stage, refresh=False)
+            bar.total = progress.total or None
+            bar.update(progress.done - bar.n)
+
+        yield show
 
 
 def _see_through(job: Job, ours: Job | None, show: Callable[[Progress | Job], None]) -> None:

@@ -3,6 +3,7 @@
 import threading
 import time
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 RATE_WINDOW = 40  # reports
@@ -20,6 +21,7 @@ class Progress:
     done: int = 0
     total: int = 0
     seconds_left: float | None = None
+    watch: Callable[[Progress], None] | None = None  # is shown each report
     lost_lease: threading.Event = field(default_factory=threading.Event)
     _history: deque[tuple[float, int]] = field(default_factory=lambda: deque(maxlen=RATE_WINDOW))
 
@@ -37,3 +39,5 @@ class Progress:
         then, done_then = self._history[0]
         if total and done > done_then:
             self.seconds_left = (total - done) * (now - then) / (done - done_then)
+        if self.watch:
+            self.watch(self)

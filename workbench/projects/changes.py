@@ -1,6 +1,7 @@
 """The log of who changed what. Votes and rulings are not in it: they are records of their own."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 
 from django.db.models import Q, QuerySet
@@ -25,6 +26,15 @@ class NamesWhoActs:
             return self.get_response(request)
         finally:
             _request.reset(outside)
+
+
+@contextmanager
+def acting(person: Person) -> Iterator[None]:
+    """For a job that makes changes on someone's behalf."""
+    request = HttpRequest()
+    request.user = person
+    with _request.set(request):
+        yield
 
 
 def log_change(project_id: int | None, pattern: str, /, **details: object) -> None:

@@ -34,6 +34,7 @@ class Project(models.Model):
     encoder = models.TextField()
     synthetic = models.BooleanField(default=False)
     of_pairs = models.BooleanField(default=False)  # its items are before/after pairs, and not single chips
+    licence = models.TextField(default="")  # of its imagery, as the last export gave it
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import starmap
 from typing import Any, NamedTuple
 
-from workbench.annotation.models import Query, Tally, Task
+from workbench.annotation.models import Query, Tally, Task, Verdict
 from workbench.classes.members import classes_of
 from workbench.projects.models import Project
 from workbench.review.context import Context, context_of
@@ -26,6 +26,7 @@ class Choice(NamedTuple):
     query: Query
     votes: list[Task]
     ruling: bool | None
+    imported: Sequence[str] = ()  # verdicts
 
 
 @dataclass(frozen=True)
@@ -130,4 +131,9 @@ def _choices(queries: Collection[Query], items: Collection[int]) -> dict[tuple[i
     """By query id and item id."""
     tallies = list(Tally.objects.filter(query__in=queries, item__in=items).select_related("query"))
     votes = votes_on(tallies)
-    return {(tally.query_id, tally.item_id): Choice(tally.query, votes[tally.id], tally.ruling) for tally in tallies}
+    return {
+        (one.query_id, one.item_id): Choice(
+            one.query, votes[one.id], one.ruling, [Verdict.YES if match else Verdict.NO for match in one.imported]
+        )
+        for one in tallies
+    }

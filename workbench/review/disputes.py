@@ -20,6 +20,7 @@ REASONS = {
     Cause.LEARNER: _("The images most like it have the opposite label."),
     Cause.FLAG: _("An annotator asked for an expert."),
     Cause.CLASSES: _("It is a match of two classes that exclude each other."),
+    Cause.IMPORT: _("An imported label says otherwise."),
 }
 
 

@@ -7,7 +7,7 @@ import time
 from collections.abc import Collection, Sequence
 from itertools import zip_longest
 
-from labeling.consensus import Cause
+from labeling.consensus import Cause, Source
 from labeling.doubts import Standing, Suspicion, Twins, doubts, trusts_learner
 from workbench.annotation.assessing import assess_for_expert
 from workbench.annotation.judging import at_work, counted_votes, panel_for
@@ -87,10 +87,15 @@ def _suspicions(query: Query) -> list[Suspicion]:
 def _standings(query: Query, tallies: Sequence[Tally]) -> dict[int, Standing]:
     waiting = _waiting_for_teammates(query, [tally.item_id for tally in tallies if tally.missing])
     return {
-        tally.id: Standing(tally.match, tally.agreeing, tally.ruling is not None, tally.item_id in waiting)
+        tally.id: Standing(tally.match, _backing(tally), tally.source == Source.EXPERT, tally.item_id in waiting)
         for tally in tallies
         if tally.match is not None
     }
+
+
+def _backing(tally: Tally) -> int:
+    """In votes. An imported label had its own elsewhere."""
+    return max(tally.agreeing, 2 if tally.source == Source.CONSENSUS else 1)
 
 
 def _waiting_for_teammates(query: Query, items: Collection[int]) -> set[int]:

@@ -42,7 +42,7 @@ class KeyedItem(models.Model):
     """A label, as search needs it. The annotation app keeps these in step."""
 
     key = models.ForeignKey(Key, models.CASCADE, related_name="keyed_items", db_index=False)
-    item = models.ForeignKey(Item, models.CASCADE, related_name="keyed", db_index=False)
+    item = models.ForeignKey(Item, models.CASCADE, related_name="keyed")
     match = models.BooleanField()
 
     class Meta:

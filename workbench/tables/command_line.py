@@ -26,13 +26,17 @@ from workbench.tables.unmatched import Unmatched
 MISSES_TOLD = 10
 
 
-def add_reading_options(parser: CommandParser) -> None:
+def add_spelling_options(parser: CommandParser) -> None:
     parser.add_argument("--sheet", help="the table's sheet or layer")
     parser.add_argument(
         "--dates", choices=ORDERS, help="the order of day, month and year, where the table leaves it open"
     )
     parser.add_argument("--decimal", choices=MARKS, help="the mark before the decimals, where the table leaves it open")
     parser.add_argument("--crs", help="the projection of the table's coordinates, such as EPSG:32650")
+
+
+def add_reading_options(parser: CommandParser) -> None:
+    add_spelling_options(parser)
     parser.add_argument(
         "--column", action="append", metavar="NAME=AS", help=f"read a column as: {', '.join((*ROLES, *TYPES[:2]))}"
     )
@@ -75,15 +79,17 @@ def _column(option: str) -> tuple[str, dict[str, str]]:
     return name, {"role": word} if word in ROLES else {"role": VALUE, "type": word}
 
 
+def with_fellows(path: Path) -> list[Path]:
+    """The file, and the others of its Shapefile if it is part of one."""
+    beside = path.parent.iterdir() if path.suffix.lower() in SHAPEFILE_PARTS else ()
+    fellows = (one for one in beside if one.stem == path.stem and one.suffix.lower() in SHAPEFILE_PARTS)
+    return list(dict.fromkeys([path, *fellows]))
+
+
 def _files(path: Path) -> dict[str, bytes]:
-    """The file, with its fellows if it is part of a Shapefile."""
     try:
-        paths = [path := path.expanduser()]
-        if path.suffix.lower() in SHAPEFILE_PARTS:
-            paths += (
-                one for one in path.parent.iterdir() if one.stem == path.stem and one.suffix.lower() in SHAPEFILE_PARTS
-            )
-        check_bytes(sum(one.stat().st_size for one in set(paths)))
-        return {one.name: one.read_bytes() for one in set(paths)}
+        paths = with_fellows(path := path.expanduser())
+        check_bytes(sum(one.stat().st_size for one in paths))
+        return {one.name: one.read_bytes() for one in paths}
     except (OSError, RuntimeError) as error:
         raise Refusal(f"Cannot read {path}: {getattr(error, 'strerror', error)}.") from error

@@ -1,7 +1,7 @@
 """Reads a table's files, and says how they were understood. Nothing is stored here."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from datetime import date
 from functools import reduce
@@ -70,17 +70,17 @@ def require_ready(name: str, preview: Mapping[str, Any], *, answer_as: str = "{f
     if preview["problem"]:
         raise Refusal(about(name, preview["problem"]))
     if not preview["is_ready"]:
-        question = next(question for question in preview["questions"] if question["is_open"])
-        answers = [
-            _(
-                "%(answer)s for %(meaning)s",
-                answer=answer_as.format(field=question["field"], **one),
-                meaning=one["meaning"],
-            )
-            for one in question["answers"]
-        ]
-        either = reduce(lambda one, other: _("%(one)s, or %(other)s", one=one, other=other), answers)
-        raise Refusal(about(name, _("%(question)s Give %(answers)s.", question=question["text"], answers=either)))
+        raise Refusal(about(name, open_question(preview["questions"], answer_as)))
+
+
+def open_question(questions: Sequence[Mapping[str, Any]], answer_as: str) -> str:
+    question = next(question for question in questions if question["is_open"])
+    answers = [
+        _("%(answer)s for %(meaning)s", answer=answer_as.format(field=question["field"], **one), meaning=one["meaning"])
+        for one in question["answers"]
+    ]
+    either = reduce(lambda one, other: _("%(one)s, or %(other)s", one=one, other=other), answers)
+    return _("%(question)s Give %(answers)s.", question=question["text"], answers=either)
 
 
 def _row(reading: Reading, row: int, line: int) -> dict[str, Any]:

@@ -8,7 +8,7 @@ class ModelLabel(models.Model):
     """What a query's learner made of an item. A cache, to be read through `standing.py`, which lets people prevail."""
 
     query = models.ForeignKey(Query, models.CASCADE, related_name="+", db_index=False)
-    item = models.ForeignKey(Item, models.CASCADE, related_name="+", db_index=False)
+    item = models.ForeignKey(Item, models.CASCADE, related_name="+")
     says_yes = models.BooleanField()
     sureness = models.FloatField()
     round = models.BigIntegerField()

@@ -1,5 +1,4 @@
 from drf_spectacular.utils import extend_schema
-from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -10,31 +9,16 @@ from workbench.paging import ListView, paged_reply
 from workbench.projects.access import project_for, require_owner
 from workbench.projects.models import Role
 from workbench.training.evaluating import EVALUATE, start_evaluation
-from workbench.training.importing import import_captions
 from workbench.training.models import Evaluation
 from workbench.training.running import start_training
 from workbench.training.serializers import (
     BACKBONES,
-    CaptionImportInput,
-    CaptionImportOutput,
     ChoiceInput,
     EvaluationOutput,
     TrainingInput,
     VersionOutput,
 )
 from workbench.versions.switching import use_version
-
-
-class Imports(APIView):
-    parser_classes = [MultiPartParser]
-
-    @extend_schema(request=CaptionImportInput, responses=CaptionImportOutput)
-    def post(self, request: Request, project: str) -> Response:
-        """Takes captions, with their splits, for items that are already there. For admins."""
-        found = project_for(request, project, Role.ADMIN)
-        return Response(
-            CaptionImportOutput(import_captions(project=found, **validated(CaptionImportInput, request.data))).data
-        )
 
 
 class Versions(ListView):

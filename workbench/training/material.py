@@ -90,15 +90,12 @@ def unseen_by(version: Version | None, examples: Sequence[Example]) -> list[Exam
 
 def _with_spots(vector_set: VectorSet, which: Q) -> Iterator[tuple[int, Example, Spot]]:
     items = with_rows(vector_set, Item.objects.filter(which, project=vector_set.project, **OFFERED))
-    items = items.filter(row__lt=vector_set.size)
+    items = items.filter(row__lt=vector_set.size).order_by("id")
     stated = ("stated__is_changed", "stated__split")
     ground = ("chip__footprint", "chip__scene__sha256", "pair__before__chip__scene__sha256", *WINDOW)
     for item, name, row, is_changed, split, footprint, scene, earlier, *edges in items.values_list(
         "id", "name", "row", *stated, *ground
     ).iterator():
-        window = Window(*edges)
-        images = [(image, window) for image in (earlier, scene) if image]
-        spot = Spot(
-            earlier or scene, window, images, footprint and shape(footprint), None if split is None else Split(split)
-        )
+        scenes, stated_split = list(filter(None, (earlier, scene))), None if split is None else Split(split)
+        spot = Spot(scenes, Window(*edges), footprint and shape(footprint), stated_split)
         yield item, Example(name, row, is_changed), spot

@@ -1,36 +1,15 @@
 from typing import Any
 
-from django.core.files.uploadedfile import UploadedFile
 from django.utils.translation import gettext
 from rest_framework import serializers
 
 from retrieval.fusion import DEFAULT_MODULE, MODULES
-from retrieval.tables.cells import MAX_BYTES
-from retrieval.training.caption_json import read_caption_json
 from retrieval.training.examples import Recipe
 from workbench.jobs.api import JobOutput
 from workbench.projects.projects import encoder_name
 from workbench.versions.models import Version
 
 BACKBONES = ("image_backbone", "text_backbone")
-
-
-class CaptionImportInput(serializers.Serializer):
-    file = serializers.FileField(help_text="Caption JSON, as RSICD and LEVIR-CC have it.")
-
-    def validate(self, attrs: dict[str, UploadedFile]) -> dict[str, Any]:
-        file = attrs["file"]
-        if (file.size or 0) > MAX_BYTES:
-            raise serializers.ValidationError(
-                gettext("The file is larger than %(most)s MB.") % {"most": MAX_BYTES >> 20}
-            )
-        return {"source": file.name, "rows": read_caption_json(file.read())}
-
-
-class CaptionImportOutput(serializers.Serializer):
-    items = serializers.IntegerField()
-    captions = serializers.IntegerField(help_text="Those that were new.")
-    unmatched = serializers.ListField(child=serializers.CharField(), help_text="Names that fit no item, or several.")
 
 
 class TrainingInput(serializers.Serializer):

@@ -4,11 +4,9 @@ from workbench.training import api, pages
 
 page_routes = [
     path("projects/<str:project>/search/improve/", pages.improve, name="improve"),
-    path("projects/<str:project>/import/", pages.import_file, name="import"),
 ]
 
 api_routes = [
-    path("projects/<str:project>/imports/", api.Imports.as_view(), name="imports"),
     path("projects/<str:project>/models/", api.Versions.as_view(), name="models"),
     path("projects/<str:project>/models/in-use/", api.InUse.as_view(), name="model-in-use"),
     path("projects/<str:project>/evaluation/", api.Evaluations.as_view(), name="evaluation"),

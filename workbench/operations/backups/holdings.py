@@ -5,31 +5,26 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from django.conf import settings
-
 from workbench.catalog.models import Archive, GridSet, VectorSet
-from workbench.exports.models import Export
+from workbench.catalog.uploads import uploads_of
 from workbench.files import PARTIAL
 from workbench.operations.backups.layout import is_kept
 from workbench.projects.models import Project
 from workbench.scales.models import ScaleSet
-from workbench.versions.models import Version
 
 
 @dataclass(frozen=True)
 class Holdings:
     named: list[Path]  # the files and folders that rows depend on. None is ever rewritten, though some grow
-    projects: set[str]  # their ids
+    uploads: list[Path]  # all of them, since a world file may come ahead of its image
 
     @classmethod
     def now(cls) -> Self:
         """Not a training that is under way: its files come and go, so it starts anew after a restore."""
-        stores = (VectorSet.objects.all(), GridSet.objects.all(), ScaleSet.objects.all())
-        named = [one.file.path for store in stores for one in store if one.count]
-        named += [version.folder for version in Version.objects.filter(figures__isnull=False)]
-        named += [export.path for export in Export.objects.exclude(labels=None)]
+        projects = list(Project.objects.all())
+        named = [place for project in projects for place in made_by(project, finished=True)]
         named += [archive.location for archive in Archive.objects.all() if is_kept(archive.path)]
-        return cls(named, {str(project.id) for project in Project.objects.all()})
+        return cls(named, [uploads_of(project.id) for project in projects])
 
     @property
     def missing(self) -> list[Path]:
@@ -37,9 +32,22 @@ class Holdings:
 
     @property
     def files(self) -> list[Path]:
-        # All of a project's uploads, since a world file may come ahead of its image.
-        uploads = [settings.HOME / "uploads" / project for project in self.projects]
-        return sorted({file for place in (*self.named, *uploads) for file in files_in(place)})
+        return sorted({file for place in (*self.named, *self.uploads) for file in files_in(place)})
+
+
+def made_by(project: Project, *, finished: bool = False) -> Iterator[Path]:
+    """Its vectors, models and exports."""
+    parts = {"vector_set__project": project}
+    for stores in (
+        VectorSet.objects.filter(project=project),
+        GridSet.objects.filter(**parts),
+        ScaleSet.objects.filter(**parts),
+    ):
+        yield from (one.file.path for one in stores if one.count or not finished)
+    yield from (one.folder for one in project.versions.all() if one.figures is not None or not finished)
+    for export in project.exports.all():
+        if not finished or export.labels is not None:
+            yield export.path if finished else export.path.parent
 
 
 def files_in(place: Path) -> Iterator[Path]:

@@ -15,7 +15,7 @@ from django.core.management.color import no_style
 from django.db import DataError, IntegrityError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 
-from workbench.errors import Refusal
+from workbench.errors import Refusal, first_line
 from workbench.files import replacing
 from workbench.operations.backups.holdings import files_in
 from workbench.operations.backups.layout import FOLDERS, FORMAT, MANIFEST, is_kept, tables_in
@@ -44,9 +44,9 @@ def restore(path: Path) -> str:
             with _unpacked(backup, files), transaction.atomic():
                 _fill_tables(backup, apps, manifest["rows"])
     except DAMAGE as error:
-        raise Refusal(f"{path} is damaged, or is not a Terrasift backup: {_first_line(error)}") from error
+        raise Refusal(f"{path} is damaged, or is not a Terrasift backup: {first_line(error)}") from error
     except (OSError, DataError) as error:
-        raise Refusal(f"Cannot restore {path}: {_first_line(error)}") from error
+        raise Refusal(f"Cannot restore {path}: {first_line(error)}") from error
     return str(manifest["created"])
 
 
@@ -119,7 +119,3 @@ def _fill_tables(backup: ZipFile, apps: Apps, counts: dict[str, int]) -> None:
     with connection.cursor() as cursor:
         for statement in connection.ops.sequence_reset_sql(no_style(), list(tables.values())):
             cursor.execute(statement)
-
-
-def _first_line(error: Exception) -> str:
-    return str(error).partition("\n")[0]

@@ -2,8 +2,6 @@
 
 import json
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
@@ -19,6 +17,7 @@ from workbench.operations.backups.holdings import Holdings
 from workbench.operations.backups.layout import FORMAT, MANIFEST, tables_in
 from workbench.operations.backups.rows import write_rows
 from workbench.projects.models import Project
+from workbench.snapshots import one_moment
 
 
 def back_up(path: Path) -> list[Path]:
@@ -32,7 +31,7 @@ def back_up(path: Path) -> list[Path]:
         # Private, since it holds the hashes of passwords.
         with replacing(path, mode=0o600) as out, ZipFile(out, "w", ZIP_DEFLATED, compresslevel=1) as backup:
             manifest: dict[str, object] = {"format": FORMAT, "created": timezone.now().isoformat()}
-            with _snapshot():
+            with one_moment():
                 manifest["migrations"] = sorted(MigrationRecorder(connection).applied_migrations())
                 manifest["rows"], holdings = _add_tables(backup), Holdings.now()
             manifest["files"] = _add_files(backup, holdings.files)
@@ -40,17 +39,6 @@ def back_up(path: Path) -> list[Path]:
     except OSError as error:
         raise Refusal(f"Cannot write the backup {path}: {error}") from error
     return holdings.missing
-
-
-@contextmanager
-def _snapshot() -> Iterator[None]:
-    """Not `atomic`, which on SQLite takes the lock that votes need."""
-    with connection.cursor() as cursor:
-        cursor.execute("BEGIN" if connection.vendor == "sqlite" else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
-        try:
-            yield
-        finally:
-            cursor.execute("ROLLBACK")
 
 
 def _add_tables(backup: ZipFile) -> dict[str, int]:

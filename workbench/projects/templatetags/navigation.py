@@ -47,11 +47,16 @@ SECTIONS = {
         "class-sets": pgettext_lazy("tab", "Class sets"),
         "dashboard": pgettext_lazy("tab", "Dashboard"),
     },
-    "settings": {"settings": pgettext_lazy("tab", "People"), "changes": pgettext_lazy("tab", "Changes")},
+    "exports": {"exports": pgettext_lazy("tab", "Export"), "imports": pgettext_lazy("tab", "Import")},
+    "settings": {
+        "settings": pgettext_lazy("tab", "People"),
+        "changes": pgettext_lazy("tab", "Changes"),
+        "delete-project": pgettext_lazy("tab", "Delete the project"),
+    },
 }
 INNER_PAGES = {
     **{"skipped": "imagery", "table": "tables", "report": "reports", "proposal": "proposals"},
-    "change-map": "search",
+    **{"change-map": "search", "import": "imports"},
     **dict.fromkeys(("label", "label-classes", "overview", "meaning", "guideline", "query-controls"), "queries"),
     **dict.fromkeys(("history", "class-history"), "queries"),
     **{"labels": "review", "model-labels": "review", "caption": "captions", "member": "settings"},

@@ -1,11 +1,6 @@
-import hashlib
-import json
-from unittest.mock import Mock
-
 import pytest
 from django.core.management import call_command
 
-from labeling.formats import FORMATS, Format
 from tests.workbench.conftest import run_jobs
 from workbench.annotation.models import Tally, Task
 from workbench.catalog.models import VectorSet
@@ -26,34 +21,6 @@ def labelled(archive, expert, annotator, teammate):
     teammate.vote(query, tasks[2:], "no")
     expert.call(f"queries/{query}/rulings/", item=tasks[2]["item"], verdict="no")
     return query
-
-
-def test_api_and_command_export_one_row_for_each_label(labelled, admin, archive, tmp_path):
-    export = admin.call("projects/survey/exports/", format="jsonl")
-    assert admin.get(f"/api/v1/exports/{export['id']}/download/").status_code == 409
-    run_jobs()
-    downloaded = admin.get(admin.read(f"exports/{export['id']}/")["download"]).getvalue()
-
-    call_command("export", "survey", "--out", str(tmp_path / "out"))
-    assert downloaded == (tmp_path / "out/labels.jsonl").read_bytes()
-
-    rows = [json.loads(line) for line in downloaded.splitlines()]
-    assert len(rows) == 3
-    assert {row["name"]: (row["match"], row["source"]) for row in rows} == admin.labels(labelled)
-    for row in rows:
-        assert (row["query"], row["archive"]) == ("储油罐 🛢", str(archive))
-        assert hashlib.sha256((archive / row["path"]).read_bytes()).hexdigest() == row["sha256"]
-
-
-def test_a_failed_export_leaves_the_folder_as_it_was(labelled, tmp_path, monkeypatch):
-    out = tmp_path / "out"
-    out.mkdir()
-    (out / "labels.jsonl").write_text("earlier")
-    monkeypatch.setitem(FORMATS, "jsonl", Format("labels.jsonl", Mock(side_effect=OSError(28, "No space left"))))
-
-    with pytest.raises(SystemExit, match="No space left"):
-        call_command("export", "survey", "--out", str(out))
-    assert {path.name: path.read_text() for path in out.iterdir()} == {"labels.jsonl": "earlier"}
 
 
 def overwrite_start(path):

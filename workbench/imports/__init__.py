@@ -1,0 +1,1 @@
+"""Labels, votes and captions that were made elsewhere."""

@@ -1,0 +1,4 @@
+from workbench.imports.uploads import IMPORT, import_step
+from workbench.jobs.kinds import register
+
+register(IMPORT, import_step)

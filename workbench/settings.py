@@ -1,5 +1,6 @@
 """One set of settings for every size of installation. docs/configuration.md lists the variables."""
 
+import gc
 import os
 from pathlib import Path
 from typing import Any
@@ -207,3 +208,5 @@ LOGGING = {
 
 # Requests already run side by side. BLAS threads on top of that spin against each other and against the encoder.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# At the usual threshold, each batch of rows sets off collections that walk the whole batch again.
+gc.set_threshold(50_000)

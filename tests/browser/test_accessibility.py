@@ -7,9 +7,11 @@ all English on a Chinese page is a leftover.
 import re
 from importlib.resources import files
 
+import httpx2
 from django.urls import URLPattern, get_resolver
 
 from tests.browser.test_survey import write_survey
+from tests.installation import wait_for
 
 AXE = files("axe_playwright_python").joinpath("axe.min.js").read_text("utf-8")
 TABLET_WIDTHS = (768, 1024)
@@ -55,7 +57,17 @@ def furnish(installation, folder):
     owner.post(f"{project}/thesaurus/", term="条斑病", circumstances="湿度高于80")
     owner.post("addresses/", prefix="https://data.test/")
     second.post(f"items/{tasks[0]['item']}/captions/", text="一片玉米地")
+    labels = f"file,label\n{tasks[0]['name']},水田\n{tasks[1]['name']},旱地\n丢失.png,旱地"
+    upload = httpx2.post(
+        f"{installation.address}/api/v1/{project}/imports/",
+        data={"dry_run": "true"},
+        files={"file": ("标签.csv", labels.encode())},
+        headers={"Authorization": owner.headers["Authorization"]},
+    ).json()["id"]
+    export = owner.post(f"{project}/exports/", purpose="classifier")["id"]
+    wait_for(lambda: owner.get(f"imports/{upload}/")["report"] and owner.get(f"exports/{export}/")["download"])
     return {
+        "upload": upload,
         **{"project": "调查", "query": query, "item": tasks[0]["item"]},
         "table": owner.rows(f"{project}/tables/")[-1]["id"],
         "report": owner.rows(f"{project}/reports/")[0]["id"],

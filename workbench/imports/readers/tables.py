@@ -32,6 +32,7 @@ HEADERS = {
     "counts": r"counts",  # in our votes.jsonl: false for a vote that was superseded or set aside
 }
 NAME_HEADER = r"name|item|task|question|名称"
+BOOKKEEPING = r"(annotation|query|f|object)?id|(created|updated)at|leadtime|agreement"
 LINE = "\n"  # no column has this name
 
 Columns = dict[str, Column]
@@ -50,6 +51,9 @@ def read_labels(cells: Cells, options: Options) -> Reading:
     named = _named(cells, rest)
     subjects, rest = named or _placed(cells, rest, options)
     reading.is_placed = not named
+    rest = [
+        one for one in rest if one not in roles.headed(rest, BOOKKEEPING) or plain(one.name) == plain(options.column)
+    ]
     labels = _label_columns(rest, options, is_optional="caption" in known or bool(options.query and not named))
     if rest and not labels:
         reading.notes.append(_("These columns were not read: %(names)s.", names=shown([one.name for one in rest])))

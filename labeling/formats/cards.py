@@ -9,6 +9,7 @@ MARKUP = re.compile(r"[\\`*_\[\]<>|#~&!]")
 LEFT_OUT = {
     "disputes": "Open disputes",
     "bridging": "Items that would bridge two splits",
+    "undecided": "Items with no answer in any column",
     "lost": "Items whose image is gone or has changed",
 }
 IMAGES = {
@@ -55,8 +56,9 @@ def _splits(about: Mapping[str, Any]) -> Iterator[str]:
     choices, splits = about["choices"], about["counts"]["splits"]
     yield "## Splits, and what is left out\n"
     if splits:
-        yield f"Blocks of ground are drawn as {choices['splits']} with the seed {choices['seed']}, unless an imported"
-        yield "file stated a split. No ground and no near-duplicate is in two splits.\n"
+        yield f"Blocks of ground are drawn as {choices['splits']} with the seed {choices['seed']}."
+        yield "At 70/15/15 and 0, a split that an imported file stated stands."
+        yield "No ground and no near-duplicate is in two splits.\n"
         yield from (f"- {split.capitalize()}: {count:,}" for split, count in splits.items())
     else:
         yield "It has no splits.\n"

@@ -1,7 +1,7 @@
 """Labels as a table: a row for each item, and a column for each query or class set."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -67,18 +67,21 @@ def columns_of(queries: Sequence[Query], taken: Collection[str] = ()) -> list[Co
     return columns
 
 
-def with_cells(snapshot: Snapshot, columns: Sequence[Column]) -> Iterator[tuple[Sample, list[Cell]]]:
-    """The samples of which some column has something to say."""
+def undecided(samples: Iterable[Sample], queries: Sequence[Query]) -> set[int]:
+    """The items of which no column has anything to say."""
+    return {sample.item for sample, cells in with_cells(samples, columns_of(queries)) if set(cells) <= {EMPTY}}
+
+
+def with_cells(samples: Iterable[Sample], columns: Sequence[Column]) -> Iterator[tuple[Sample, list[Cell]]]:
     column_of = {query.id: at for at, column in enumerate(columns) for query in column.queries}
     blank = [EMPTY] * len(columns)
-    for sample in snapshot.samples():
+    for sample in samples:
         said, cells = defaultdict(list), blank.copy()
         for label in sample.labels:
             said[column_of[label.query.id]].append(label)
         for at, labels in said.items():
             cells[at] = columns[at].cell(labels)
-        if cells != blank:
-            yield sample, cells
+        yield sample, cells
 
 
 class Table:
@@ -100,7 +103,7 @@ class Table:
 
     def __iter__(self) -> Iterator[tuple[Sample, list[Any]]]:
         snapshot = self._snapshot
-        for sample, cells in with_cells(snapshot, self._columns):
+        for sample, cells in with_cells(snapshot.samples(), self._columns):
             row: list[Any] = [sample.name]
             for cell in cells:
                 row += cell

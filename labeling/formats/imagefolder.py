@@ -33,7 +33,7 @@ def write(snapshot: Snapshot, folder: Folder) -> None:
 
 def _rows(snapshot: Snapshot, columns: Sequence[Column], folder: Folder, split: str) -> Iterator[dict[str, Any]]:
     keys = ["before_file_name", "after_file_name"] if snapshot.of_pairs else ["file_name"]
-    ahead, labelled = tee(with_cells(snapshot, columns))
+    ahead, labelled = tee(with_cells(snapshot.samples(), columns))
     pictured = snapshot.pictures.of(sample for sample, _ in ahead)
     for (sample, pictures), (_, cells) in zip(pictured, labelled, strict=True):
         names = snapshot.sides(sample)
@@ -46,7 +46,7 @@ def _rows(snapshot: Snapshot, columns: Sequence[Column], folder: Folder, split: 
 
 def _features(snapshot: Snapshot, column: Column) -> bytes:
     """With this, `load_dataset(FOLDER)` numbers the classes alike in all splits. JSON is YAML too."""
-    has_none = any(cells[0].value == NO_CLASS for _, cells in with_cells(snapshot, [column]))
+    has_none = any(cells[0].value == NO_CLASS for _, cells in with_cells(snapshot.samples(), [column]))
     features = [
         *({"name": name, "dtype": "image"} for name in (["before", "after"] if snapshot.of_pairs else ["image"])),
         {"name": LABEL, "dtype": {"class_label": {"names": [*column.values, *[NO_CLASS] * has_none]}}},

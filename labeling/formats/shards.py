@@ -52,20 +52,23 @@ class Shards:
 
 
 def write_webdataset(snapshot: Snapshot, folder: Folder) -> None:
-    """An image comes once for each of its texts, since a trainer reads one text from a sample."""
+    """A trainer reads one text from each sample. So an image comes once for each, and one with none goes elsewhere."""
     for split, part in by_split(snapshot):
-        with closing(Shards(folder, f"{split}/")) as shards:
+        with closing(Shards(folder, f"{split}/")) as shards, closing(Shards(folder, f"negatives/{split}-")) as others:
             for sample, pictures in snapshot.pictures.of(part.samples()):
                 ends = [name.removeprefix(sample.key) for name in snapshot.sides(sample)]
                 files = {end: picture.data for end, picture in zip(ends, pictures, strict=True)}
                 files[".json"] = orjson.dumps({"name": sample.name, "negatives": sample.negatives})
 
-                for number, text in enumerate(sample.texts or [""]):
-                    own = {**files, ".txt": text.encode()} if text else files
-                    shards.add({f"{sample.key}-{number}{end}": data for end, data in own.items()})
+                for number, text in enumerate(sample.texts):
+                    shards.add(
+                        {f"{sample.key}-{number}{end}": one for end, one in {**files, ".txt": text.encode()}.items()}
+                    )
+                if not sample.texts:
+                    others.add({sample.key + end: data for end, data in files.items()})
 
-        sizes = {path.removeprefix(f"{split}/"): size for path, size in shards.sizes.items()}
-        folder.write(f"{split}/sizes.json", orjson.dumps(sizes))
+        if sizes := {path.removeprefix(f"{split}/"): size for path, size in shards.sizes.items()}:
+            folder.write(f"{split}/sizes.json", orjson.dumps(sizes))
 
 
 def write_change_parquet(snapshot: Snapshot, folder: Folder) -> None:

@@ -147,7 +147,7 @@ def test_splits_stay_put_as_labels_come_and_a_copy_joins_its_original(project, a
     ingest(project, images)
 
     def splits(name, **choices):
-        rows = rows_in(admin.export(tmp_path / name, splits="50/25/25", **choices) / "labels.jsonl")
+        rows = rows_in(admin.export(tmp_path / name, **{"splits": "50/25/25", **choices}) / "labels.jsonl")
         return {row["name"]: row["split"] for row in rows}
 
     admin.bring("a.csv", "\n".join(["file", *(f"{number}.png" for number in range(20))]), query="tanks")
@@ -169,7 +169,8 @@ def test_splits_stay_put_as_labels_come_and_a_copy_joins_its_original(project, a
         for name, split in (("0.png", "train"), ("0 copy.jpg", "test"))
     ]
     admin.bring("c.json", json.dumps(stated))
-    assert "0.png" not in splits("stated", format="imagefolder")
+    assert splits("other shares") == second
+    assert "0.png" not in splits("stated", format="imagefolder", splits="70/15/15")
     assert manifest_in(tmp_path / "stated")["left_out"]["bridging"] == 1
 
 

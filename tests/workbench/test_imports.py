@@ -231,6 +231,9 @@ def test_a_file_that_is_unclear_or_broken_names_its_cause_and_changes_nothing(ar
         ("a.csv", "file,crop,soil\n0-0.png,rice,clay", "which column has the labels"),
         ("a.csv", "0-0.png,rice\n1-1.png,wheat", "Add a row of names"),
         ("a.csv", "", "empty"),
+        ("a.csv", "file,query,label\n0-0.png,tanks,", "no labels or captions"),
+        ("a.csv", "file,score\n0-0.png,0.9\n1-1.png,0.1", "has measures"),
+        ("a.csv", "file,tanks,confidence\n0-0.png,yes,20", "confidence 20"),
         ("a.json", json.dumps([task("0-0.png", "Tank")])[:-9], "not valid JSON"),
         ("a.json", json.dumps([task("0-0.png", "Tank"), 5]), "Task 2 is not"),
         ("a.json", "[" * 100_000, "nested too deeply"),
@@ -241,3 +244,22 @@ def test_a_file_that_is_unclear_or_broken_names_its_cause_and_changes_nothing(ar
     for name, content, cause in faults:
         assert cause in admin.bring(name, content)["job"]["error"], content[:80]
     assert not Query.objects.exists()
+
+
+def test_what_people_put_beside_a_class_is_read_as_they_meant_it(archive, admin, tmp_path):
+    admin.bring("a.csv", "file,label,worker\n0-0.png,wheat,ann\n0-0.png,rice,ann\n1-1.png,maize,ann\n2-2.png,wheat,ann")
+    admin.bring("b.csv", "file,label\n3-3.png,wheat\n4-4.png,water\n0-5.png,town")
+    admin.bring("c.csv", "file,class,correct\n1-6.png,dam,yes\n2-7.png,dam,no")
+    admin.bring("d.csv", "file,cover\n3-8.png,pond\n4-9.png,forest", query="pond")
+    assert matches_of(admin) == {
+        **{"rice": ["0-0.png"], "maize": ["1-1.png"], "wheat": ["3-3.png"], "water": ["4-4.png"], "town": ["0-5.png"]},
+        **{"dam": ["1-6.png"], "pond": ["3-8.png"]},
+    }
+    assert len(admin.read("projects/survey/class-sets/")["results"]) == 2
+
+    admin.bring("e.csv", "file,dam\n1-6.png,no")
+    assert labels_of(admin)["dam"]["1-6.png"] == (True, "annotator") and disputed(admin) == ["1-6.png"]
+
+    votes = Vote.objects.count()
+    admin.bring("votes.jsonl", (admin.export(tmp_path / "out", votes=True) / "votes.jsonl").read_bytes())
+    assert Vote.objects.count() == votes

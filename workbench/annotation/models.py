@@ -134,7 +134,7 @@ class Tally(models.Model):
     imported_yes = models.CharField(max_length=16, default="")
     imported_no = models.CharField(max_length=16, default="")
     imported_confidence = models.FloatField(null=True)
-    is_challenged = models.BooleanField(default=False)  # a file has contradicted its label, and nobody has ruled since
+    challenged = models.BooleanField(null=True)  # the label that a file has contradicted, until somebody rules
 
     # The votes as they were last weighed: a `Judgement`, and what it went by.
     belief = models.FloatField(null=True)

@@ -16,7 +16,7 @@ from workbench.search.keys import set_labels
 
 STORED = [
     *("revision", "yes", "no", "unsure", "ruling", "wanted", "wanted_for", "doubt", "was_disputed"),
-    *("imported_yes", "imported_no", "imported_confidence", "is_challenged"),
+    *("imported_yes", "imported_no", "imported_confidence", "challenged"),
     *JUDGED,
     *("match", "source", "disputed", "cause", "missing"),
 ]
@@ -104,7 +104,11 @@ def _outcome(query: Query, tally: Tally) -> Outcome:
         found = Outcome(tally.ruling, Source.EXPERT)
     else:
         found = settle_imported(_by_votes(query, tally), yes=tally.yes, no=tally.no, imported=tally.imported)
-    return replace(found, cause=Cause.IMPORT) if tally.is_challenged else found
+    if tally.challenged is None:
+        return found
+    if found.match is None and tally.challenged in tally.imported:
+        return Outcome(tally.challenged, Source(tally.imported[tally.challenged]), Cause.IMPORT)
+    return replace(found, cause=Cause.IMPORT)
 
 
 def _by_votes(query: Query, tally: Tally) -> Outcome:

@@ -12,7 +12,7 @@ from labeling.formats.samples import Sample
 from labeling.formats.splitting import SPLITS
 from labeling.formats.spools import ROWS_AT_ONCE, batches
 from retrieval.imagery.tiling import Window
-from retrieval.training.splits import Scheme, Split, Spot, deal_splits
+from retrieval.training.splits import USUAL_SCHEME, Scheme, Split, Spot, deal_splits
 from workbench.catalog.images import picture_of
 from workbench.catalog.models import Item
 from workbench.exports.models import Dealing, Placement
@@ -71,12 +71,14 @@ def _dealt(
 
 def _spots(dealing: Dealing, earlier: list[int | None], progress: Progress) -> Iterator[Spot]:
     items = Item.objects.filter(id__in=dealing.placements.values("item"))
+    # Whoever asks for other shares or another seed wants a new draw.
+    is_usual = Scheme(dealing.validation, dealing.test, dealing.seed) == USUAL_SCHEME
     rows = zip(origins_of(dealing.project, items, "stated__split"), earlier, strict=True)
     for done, ((_item, _name, origin, before, footprint, _field, stated), dealt) in enumerate(rows):
         if done % ROWS_AT_ONCE == 0:
             progress.report(DEALING, done, len(earlier))
         scenes = [image[2] for image in (before, origin) if image]
-        known = (None if split is None else Split(split) for split in (stated, dealt))
+        known = (None if split is None else Split(split) for split in (stated if is_usual else None, dealt))
         yield Spot(scenes, Window(*origin[3]), footprint and shape(footprint), *known)
 
 

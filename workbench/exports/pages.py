@@ -5,6 +5,8 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_GET, require_POST
 
 from labeling.formats import FORMATS
+from workbench.classes.members import class_sets_of
+from workbench.classes.sets import free_queries
 from workbench.errors import USER_ERRORS, describe
 from workbench.exports.exporting import export_for, remove_export, start_export
 from workbench.exports.previews import preview_of
@@ -53,7 +55,8 @@ def _form(project: Project) -> dict[str, object]:
     return {
         "purposes": PURPOSES,
         "formats": [name for name, format in FORMATS.items() if project.of_pairs or not format.needs_pairs],
-        "queries": project.queries.filter(replaced_by=None).select_related("class_set").order_by("class_set", "id"),
+        "queries": free_queries(project),
+        "class_sets": class_sets_of(project).order_by("id"),
         "is_any_taught": project.queries.filter(**TAUGHT).exists(),
         "max_licence": MAX_LICENCE,
     }

@@ -1,6 +1,5 @@
 """The people in an export: their names or pseudonyms, their votes and their rulings."""
 
-import hmac
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -10,26 +9,18 @@ from labeling.formats.folders import Folder
 from labeling.formats.jsonl import write_lines
 from labeling.formats.spools import ROWS_AT_ONCE
 from workbench.annotation.models import Vote
-from workbench.catalog.models import VectorSet
 from workbench.exports.choices import Selection
 from workbench.projects.models import Person
 from workbench.review.models import Ruling
 
-PSEUDONYM_DIGITS = 8
 COUNTS = ExpressionWrapper(Q(seq=F("task__seq"), verdict=F("task__verdict"), task__set_aside=False), BooleanField())
 
 Names = Mapping[int, str]
 
 
 def names_in(selection: Selection) -> Names:
-    """A pseudonym is the same in all of a project's exports, also after a restore, and differs between projects."""
     names = dict(Person.objects.values_list("id", "name"))
-    if selection.choices.real_names:
-        return names
-
-    # The one secret of a project's own that a backup keeps. It is in no export.
-    key = str(VectorSet.objects.filter(project=selection.project).values_list("uid", flat=True).first()).encode()
-    return {one: f"person-{hmac.digest(key, str(one).encode(), 'sha256').hex()[:PSEUDONYM_DIGITS]}" for one in names}
+    return names if selection.choices.real_names else {one: selection.project.pseudonym_of(one) for one in names}
 
 
 def write_votes(selection: Selection, names: Names, folder: Folder) -> None:

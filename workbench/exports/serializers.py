@@ -28,6 +28,7 @@ class ExportInput(serializers.Serializer):
     purpose = serializers.ChoiceField(list(PURPOSES), default="", allow_blank=True, help_text="Chooses the format.")
     format = serializers.ChoiceField(list(FORMATS), default="", allow_blank=True, help_text="jsonl, with no purpose.")
     queries = serializers.ListField(child=Id(), default=list, max_length=5000, help_text="By default, all.")
+    class_sets = serializers.ListField(child=Id(), default=list, max_length=1000, help_text="Adds their queries.")
     sources = serializers.ListField(
         child=serializers.ChoiceField([source.value for source in Source], allow_blank=True),
         default=PEOPLE,
@@ -68,6 +69,11 @@ def selection_in(project: Project, data: Any) -> Selection:
     """What is not chosen is as suits the format."""
     asked = validated(ExportInput, data)
     purpose, sources = asked.pop("purpose"), {*asked["sources"], *[Source.MODEL] * asked.pop("model_labels")}
+    for class_set in asked.pop("class_sets"):
+        if not (classes := list(project.queries.filter(class_set=class_set).values_list("id", flat=True))):
+            raise Refusal(_("This project has no class set %(id)s.", id=class_set))
+        asked["queries"] += classes
+
     name = asked["format"] or PURPOSES.get(purpose, "jsonl")
     if not asked["format"] and project.of_pairs and FORMATS[name].kind == Kind.TEXTS:
         name = "captions"

@@ -8,6 +8,7 @@ from django.utils.translation import gettext_noop
 
 from labeling.formats import Kind, jsonl, write_format
 from labeling.formats.cards import CARD, card_of
+from labeling.formats.columns import undecided
 from labeling.formats.folders import Folder
 from labeling.formats.manifests import Counts, write_manifest
 from labeling.formats.samples import Imagery, Query, Sample, Snapshot
@@ -51,13 +52,13 @@ def write_export(selection: Selection, folder: Folder, progress: Progress) -> Ab
         if choices.votes:
             write_votes(selection, names, folder)
 
-    snapshot, lost = _snapshot_of(selection, frozen, queries, names, progress)
+    snapshot, unfit = _snapshot_of(selection, frozen, queries, names, progress)
     counts = _write_files(selection, snapshot, folder, len(frozen.items), progress)
 
     in_all = counts.in_all()
-    left_out |= {"lost": lost} if lost else {}
+    left_out |= {cause: len(items) for cause, items in unfit.items() if items}
     if snapshot.has_splits:
-        left_out["bridging"] = len(frozen.items) - lost - sum(in_all["splits"].values())
+        left_out["bridging"] = len(frozen.items) - sum(map(len, unfit.values())) - sum(in_all["splits"].values())
     about = {
         **{"project": project.name, "of_pairs": project.of_pairs, "is_synthetic": project.synthetic},
         **{"choices": asdict(choices), "counts": in_all, "left_out": left_out, "models": models},
@@ -83,26 +84,33 @@ def _queries_in(selection: Selection, frozen: Frozen) -> tuple[list[Query], dict
 
 def _snapshot_of(
     selection: Selection, frozen: Frozen, queries: list[Query], names: Names, progress: Progress
-) -> tuple[Snapshot, int]:
-    """With how many items have lost their image."""
+) -> tuple[Snapshot, dict[str, set[int]]]:
+    """With the items that it cannot hold, by cause."""
     project, choices, imagery = selection.project, selection.choices, Imagery(selection.choices.images)
     _check(selection, frozen, queries)
     by_id = _with_looks(selection, queries)
 
     needs_images = imagery != Imagery.REFERENCE or choices.writer.is_for_training or choices.scheme
     lost = lost_items(project.id, (row[0] for row in frozen.items)) if needs_images else set()
-    total = len(frozen.items) - len(lost)
-    split_of = choices.scheme and deal(project, choices.scheme, frozen.samples(by_id, names, lost), total, progress)
+    unfit = {"lost": lost}
+    if choices.writer.kind in (Kind.TABLE, Kind.CLASSES) and (
+        len(frozen.captions) or any(one.class_set for one in queries)
+    ):
+        unfit["undecided"] = undecided(frozen.samples(by_id, names, lost), queries)
+
+    without = set[int]().union(*unfit.values())
+    total = len(frozen.items) - len(without)
+    split_of = choices.scheme and deal(project, choices.scheme, frozen.samples(by_id, names, without), total, progress)
 
     def samples() -> Iterator[Sample]:
-        for sample in frozen.samples(by_id, names, lost):
+        for sample in frozen.samples(by_id, names, without):
             sample.split = split_of(sample.item) if split_of else None
             if sample.split or not (split_of and choices.writer.is_for_training):
                 yield sample
 
     kind = {"of_pairs": project.of_pairs, "has_places": frozen.has_places, "has_splits": bool(split_of)}
     drawer = Drawer(imagery, progress, total)
-    return Snapshot(project.name, choices.licence, samples, list(by_id.values()), imagery, drawer, **kind), len(lost)
+    return Snapshot(project.name, choices.licence, samples, list(by_id.values()), imagery, drawer, **kind), unfit
 
 
 def _check(selection: Selection, frozen: Frozen, queries: list[Query]) -> None:

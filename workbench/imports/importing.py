@@ -43,6 +43,7 @@ def run_import(request: Request, progress: Progress) -> Report:
         "passed_over": [{"what": what, "count": count} for what, count in reading.passed_over.items() if count],
         **_misses(reading, found),
         "queries": work.take_answers(topics),
+        "splits": len({item for subject in reading.splits for item in items[subject]}),
         "captions": work.take_captions(),
     }
 

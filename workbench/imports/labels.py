@@ -44,7 +44,9 @@ def take_in(tally: Tally, rows: Iterable[Said]) -> str:
     if not news:
         return KNOWN
 
-    tally.is_challenged |= tally.match is not None
-    tally.imported_confidence = 1 if news[0].source == Source.EXPERT else news[0].confidence
+    if tally.match is None:
+        tally.imported_confidence = 1 if news[0].source == Source.EXPERT else news[0].confidence
+    else:
+        tally.challenged = tally.match
     is_opposed = tally.match is not None or (tally.no if news[0].match else tally.yes)
     return DISPUTED if is_opposed or len(tally.imported) > 1 else NEW

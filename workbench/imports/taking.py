@@ -62,7 +62,9 @@ class Taking:
         )
 
         is_dry = self.request.dry_run
-        people = stand_ins({row.voter for own in rows.values() for row in own} - {""}, make=not is_dry)
+        people = stand_ins(
+            self.request.project, {row.voter for own in rows.values() for row in own} - {""}, make=not is_dry
+        )
         queries: Mapping[Topic, Query | None] = topics.queries if is_dry else topics.make(self.request.author)
 
         report = []
@@ -81,7 +83,7 @@ class Taking:
 
             counts = self._take(query, said, people)
             names = {"text": topic.text, "class_set": topic.class_set or None, "id": query and query.id}
-            matches = sum(any(row.match for row in own) for own in said.values())
+            matches = sum(sum(1 if row.match else -(row.match is False) for row in own) > 0 for own in said.values())
             own = {"is_new": topics.queries[topic] is None, "matches": matches, "are_votes": bool(people)}
             report.append({**names, **own, **{outcome: counts[outcome] for outcome in (NEW, KNOWN, DISPUTED)}})
         return report

@@ -71,13 +71,11 @@ class Topics:
         return {topic: fresh[query.id] for topic, query in made.items()}
 
     def _set_for(self, name: str, classes: Sequence[Topic]) -> ClassSet | None:
-        """One that has most of these classes, or its name and one of them. Many sets have a class "other"."""
+        """One that has most of these classes, or its name and half of them. Many sets have a class "other"."""
         texts = {plain(topic.text) for topic in classes}
         shared = Counter(query.class_set for query in self._all if query.class_set and plain(query.text) in texts)
-        fits = [
-            one for one, number in shared.most_common() if 2 * number > len(texts) or plain(one.name) == plain(name)
-        ]
-        return next((one for one in fits if plain(one.name) == plain(name)), fits[0] if fits else None)
+        fits = {one: 2 * number + (plain(one.name) == plain(name)) for one, number in shared.items()}
+        return max((one for one in fits if fits[one] > len(texts)), key=fits.__getitem__, default=None)
 
     def _assign(self, topics: Sequence[Topic], queries: Sequence[Query]) -> None:
         """An export may hold several queries of one text. They pair off with the project's, the oldest first."""

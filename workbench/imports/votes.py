@@ -6,6 +6,7 @@ Each voter gets a stand-in, so that a file can neither vote in a member's name n
 from collections import Counter
 from collections.abc import Collection, Mapping
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 from django.contrib.auth.hashers import make_password
 
@@ -18,27 +19,36 @@ from workbench.annotation.tallies import recount, tallies_of
 from workbench.errors import Refusal
 from workbench.imports.labels import DISPUTED, KNOWN, NEW, ByItem, take_in
 from workbench.imports.readers.readings import Said
-from workbench.projects.models import Person
+from workbench.projects.models import Person, Project
 
 VERDICTS = {True: Verdict.YES, False: Verdict.NO, None: Verdict.UNSURE}
 LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)  # nobody must wait for a stand-in to break a tie
 MOST_VOTERS = 10_000
 
-People = Mapping[str, int | None]
+
+class Behind(NamedTuple):
+    """The ids of those whom a voter's name may mean."""
+
+    stand_in: int | None
+    namesake: int | None  # by name or pseudonym. Where they have voted here, the file has a copy of that vote
 
 
-def stand_ins(voters: Collection[str], *, make: bool) -> People:
-    """Their ids. Nobody can be given a name with brackets, and so nobody can sign in as one."""
+People = Mapping[str, Behind]
+
+
+def stand_ins(project: Project, voters: Collection[str], *, make: bool) -> People:
+    """Nobody can be given a name with brackets, and so nobody can sign in as one."""
     if len(voters) > MOST_VOTERS:
         raise Refusal(_("The file has over %(most)s voters.", most=MOST_VOTERS))
 
-    known = {name.casefold(): one for name, one in Person.objects.filter(name__endswith=")").values_list("name", "id")}
+    known = {name.casefold(): one for name, one in Person.objects.values_list("name", "id")}
+    known |= {project.pseudonym_of(one): one for one in known.values()}
     names = {voter: f"{voter[:68]} (imported)" for voter in voters}
     for name in names.values() if make else ():
         if name.casefold() not in known:
             defaults = {"name": name, "password": make_password(None)}
             known[name.casefold()] = Person.objects.get_or_create(name__iexact=name, defaults=defaults)[0].id
-    return {voter: known.get(name.casefold()) for voter, name in names.items()}
+    return {voter: Behind(known.get(name.casefold()), known.get(voter.casefold())) for voter, name in names.items()}
 
 
 def compare_votes(query: Query | None, said: ByItem, people: People) -> Counter[str]:
@@ -77,12 +87,13 @@ def _take_in(
 
     outcomes, tasks = Counter[str](), list[Task]()
     for item, its_rows in said.items():
-        standing, before = list({people[row.voter] or row.voter: row for row in its_rows}.values()), len(tasks)
+        standing, before = list({people[row.voter].stand_in or row.voter: row for row in its_rows}.values()), len(tasks)
         for row in standing:
-            person, verdict = people[row.voter], VERDICTS[row.match]
+            (person, namesake), verdict = people[row.voter], VERDICTS[row.match]
             was, seq = stored.get((item, person or 0), ("", -1))
-            outcomes[KNOWN if was == verdict else NEW] += 1
-            if was != verdict:
+            is_known = was == verdict or stored.get((item, namesake or 0), ("", -1))[0] != ""
+            outcomes[KNOWN if is_known else NEW] += 1
+            if not is_known:
                 how = {"reason": Reason.IMPORTED, "lease_ends": LONG_AGO, "set_aside": person in set_aside}
                 tasks.append(
                     Task(query=query, item_id=item, person_id=person or 0, verdict=verdict, seq=seq + 1, **how)

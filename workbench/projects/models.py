@@ -1,3 +1,6 @@
+import hmac
+import uuid
+
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
 from django.db.models.functions import Lower
@@ -34,11 +37,16 @@ class Project(models.Model):
     encoder = models.TextField()
     synthetic = models.BooleanField(default=False)
     of_pairs = models.BooleanField(default=False)  # its items are before/after pairs, and not single chips
+    salt = models.UUIDField(default=uuid.uuid4)  # of its pseudonyms. It is in backups, and in no export
     licence = models.TextField(default="")  # of its imagery, as the last export gave it
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(Lower("name"), name="project_name_in_any_case")]
+
+    def pseudonym_of(self, person_id: int) -> str:
+        """The same in all of this project's exports, and another in any other's."""
+        return f"person-{hmac.digest(self.salt.bytes, f'{self.id} {person_id}'.encode(), 'sha256').hex()[:8]}"
 
 
 class Role(models.TextChoices):

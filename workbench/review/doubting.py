@@ -94,8 +94,8 @@ def _standings(query: Query, tallies: Sequence[Tally]) -> dict[int, Standing]:
 
 
 def _backing(tally: Tally) -> int:
-    """In votes. An imported label had its own elsewhere."""
-    return max(tally.agreeing, 2 if tally.source == Source.CONSENSUS else 1)
+    """In votes. An imported label was someone's finished work, and only what is overwhelming speaks against it."""
+    return max(tally.agreeing, 2 * bool(tally.imported))
 
 
 def _waiting_for_teammates(query: Query, items: Collection[int]) -> set[int]:

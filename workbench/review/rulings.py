@@ -126,7 +126,7 @@ def _is_repeated(old: Ruling, new: Ruling, covered: list[Query]) -> bool:
     item = old.tally.item_id
     is_same = (old.expert_id, old.match, old.note, old.follows) == (new.expert_id, new.match, new.note, None)
     rejected = Tally.objects.filter(query__in=covered[1:], item=item, ruling=False)
-    is_same &= not Tally.objects.filter(query__in=covered, item=item, is_challenged=True).exists()
+    is_same &= not Tally.objects.filter(query__in=covered, item=item, challenged__isnull=False).exists()
     return is_same and rejected.count() == len(covered) - 1 and not _open_flags(covered, item).exists()
 
 
@@ -135,7 +135,7 @@ def _decide(item: int, ruling: Ruling, covered: list[Query]) -> Ruling:
     _record(query, item, ruling)
     for rival in rivals:
         old = _standing(rival, item)
-        if not old or old.match is not False or old.tally.is_challenged or _is_brought_by_a_yes(old):
+        if not old or old.match is not False or old.tally.challenged is not None or _is_brought_by_a_yes(old):
             _record(rival, item, Ruling(expert=ruling.expert, match=False, note=ruling.note, follows=ruling))
 
     _open_flags(covered, item).update(answer=ruling)
@@ -152,8 +152,8 @@ def _release_rivals(query: Query, item: int, ruling: Ruling) -> None:
 def _record(query: Query, item: int, ruling: Ruling) -> None:
     tally = tallies_of(query, [item])[item]
     has_turned = tally.ruling is not ruling.match
-    if has_turned or tally.is_challenged:
-        tally.ruling, tally.is_challenged = ruling.match, False
+    if has_turned or tally.challenged is not None:
+        tally.ruling, tally.challenged = ruling.match, None
         recount(query, [tally])
     if has_turned:
         remove_example(query, item)  # Its note argued for the other answer.

@@ -26,8 +26,8 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="tally",
-            name="is_challenged",
-            field=models.BooleanField(default=False),
+            name="challenged",
+            field=models.BooleanField(null=True),
         ),
         migrations.AlterField(
             model_name="task",

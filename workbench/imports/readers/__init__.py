@@ -30,8 +30,10 @@ def read(paths: Sequence[Path], options: Options, *, of_pairs: bool) -> Reading:
     path = paths[0]
     if len(paths) == 1 and (path.is_dir() or path.suffix.lower() == ".zip"):
         names = _names_in(path)
-        if LABELS in names:
-            return _read_export(path, [name for name in (LABELS, CAPTIONS) if name in names])
+        # A zip may hold the export's folder, and not only its files.
+        if len(found := [name for name in names if name.split("/")[:2][-1] == LABELS]) == 1:
+            own = (found[0].removesuffix(LABELS) + name for name in (LABELS, CAPTIONS))
+            return _read_export(path, [name for name in own if name in names])
         if path.is_dir() or not any(name.lower().endswith(".shp") for name in names):
             return read_folders(path, options, of_pairs=of_pairs)
 

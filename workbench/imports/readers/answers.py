@@ -65,7 +65,19 @@ class Answers:
                 )
             )
 
-        for question, answers in self._by_question.items():
+        said = {word for answers in self._by_question.values() for answer in answers for word in answer.words}
+        if options.yes and said and not set(map(plain, options.yes)) & set(map(plain, said)):
+            raise InputError(
+                _(
+                    "No answer is “%(word)s”. The answers are: %(words)s.",
+                    word=options.yes[0],
+                    words=shown(sorted(said)),
+                )
+            )
+
+        for question, given in self._by_question.items():
+            # A voter's later row corrects their earlier one.
+            answers = list({(one.subject, one.voter or place): one for place, one in enumerate(given)}.values())
             spellings = {plain(word): word for answer in reversed(answers) for word in answer.words}
             words = {word: spellings[word] for word in sorted(spellings) if word not in UNSURE}
             if not words:
@@ -84,14 +96,6 @@ def _as_yes_or_no(question: Question, words: Mapping[str, str], options: Options
     """The query, and the words for a match. `words` has each one's first spelling."""
     query, chosen = question.query or options.query, set(map(plain, options.yes))
     if chosen:
-        if not (question.query or chosen & words.keys()):
-            raise InputError(
-                _(
-                    "No answer is “%(word)s”. The answers are: %(words)s.",
-                    word=options.yes[0],
-                    words=shown(words.values()),
-                )
-            )
         is_telling = not chosen & YES
         return Topic(query or (options.yes[0] if is_telling else _query_named_by(question))), chosen
 
@@ -99,8 +103,13 @@ def _as_yes_or_no(question: Question, words: Mapping[str, str], options: Options
         return Topic(query or _query_named_by(question)), YES
     if len(words) == 2 and (thing := _affirmed(words)):
         return Topic(query or words[thing]), {thing}
-    if query and words.keys() == {plain(query)}:
+    if query and plain(query) in words and not words.keys() & YES:
         return Topic(query), {plain(query)}
+
+    if any(re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", word) for word in words):
+        raise InputError(
+            _("“%(name)s” has measures such as %(words)s, and no labels.", name=question.heading, words=shown(words))
+        )
 
     are_numbers = all(word.lstrip("-").isdecimal() for word in words)
     if query or (words.keys() & YES and words.keys() & NO and not are_numbers):

@@ -25,7 +25,7 @@ def read_caption_json(content: Any) -> Reading:
 
 
 def read_coco(content: dict[str, Any], file_name: str) -> Reading:
-    """The format has a file for each split, which only its name tells."""
+    """The format has a file for each split, which only the end of its name tells, as in captions_val2017.json."""
     reading = Reading(_("COCO captions"))
     try:
         subjects = {
@@ -44,7 +44,7 @@ def read_coco(content: dict[str, Any], file_name: str) -> Reading:
         )
         raise InputError(words) from error
 
-    splits = {SPLIT_WORDS[word] for word in re.findall("[a-z]+", file_name.lower()) if word in SPLIT_WORDS}
-    if len(splits) == 1:
-        reading.splits = dict.fromkeys(reading.subjects.values(), *splits)
+    ending = re.search(r"([a-z]+)\d*\.json$", file_name.lower())
+    if ending and ending[1] in SPLIT_WORDS:
+        reading.splits = dict.fromkeys(reading.subjects.values(), SPLIT_WORDS[ending[1]])
     return reading

@@ -29,7 +29,10 @@ def file_named(text: str) -> str:
     if not (text.startswith(("/data/", "upload/")) or "://" in text):
         return text
 
-    address = urlsplit(text)
+    try:
+        address = urlsplit(text)
+    except ValueError:
+        return text
     path = parse_qs(address.query).get("d", [unquote(address.path)])[0]
     return found[1] if (found := UPLOADED.fullmatch(path)) else path
 

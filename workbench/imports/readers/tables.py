@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict, replace
 
 from labeling.consensus import Source
@@ -12,7 +13,9 @@ from retrieval.errors import InputError
 from retrieval.tables import roles
 from retrieval.tables.cells import Cells, as_text, tidy
 from retrieval.tables.columns import Column
+from retrieval.tables.grids import NUMERIC
 from retrieval.tables.matching import IMAGE_NAME
+from retrieval.tables.numbers import is_missing
 from retrieval.tables.reading import Choices, read_table
 from retrieval.training.splits import SPLIT_WORDS
 from retrieval.wording import _
@@ -33,36 +36,49 @@ HEADERS = {
 }
 NAME_HEADER = r"name|item|task|question|名称"
 BOOKKEEPING = r"(annotation|query|f|object)?id|(created|updated)at|leadtime|agreement"
+CHECK_HEADER = r"(is)?(correct|valid|verified|confirmed|accepted)|是否正确"
+NO_COLUMN, FEW_ROWS = "-", 3
+BETWEEN_TAGS = re.compile(r"\s*[;|；]\s*")
 LINE = "\n"  # no column has this name
 
 Columns = dict[str, Column]
 
 
 def read_labels(cells: Cells, options: Options) -> Reading:
-    columns = [Column(unguarded(name), cells.column(name), cells.lines) for name in cells.columns]
-    known = {role: found[0] for role, header in HEADERS.items() if (found := roles.headed(columns, header))}
-    known = {role: column for role, column in known.items() if plain(column.name) != plain(options.column)}
-    reading = Reading(_("A table of votes") if "voter" in known else _("A table of labels"), notes=list(cells.notes))
-
-    rest = [column for column in columns if column not in known.values() and column.sample]
     if not cells.rows:
         raise InputError(_("The table has no rows below its column names."))
 
+    columns = [Column(unguarded(name), cells.column(name), cells.lines) for name in cells.columns]
+    free = [column for column in columns if plain(column.name) != plain(options.column)]
+    known = {role: found[0] for role, header in HEADERS.items() if (found := roles.headed(free, header))}
+    reading = Reading(_("A table of votes") if "voter" in known else _("A table of labels"), notes=list(cells.notes))
+
+    rest = [one for one in columns if one not in known.values() and (one.sample or roles.headed([one], ANY_ANSWER))]
     named = _named(cells, rest)
     subjects, rest = named or _placed(cells, rest, options)
     reading.is_placed = not named
-    rest = [
-        one for one in rest if one not in roles.headed(rest, BOOKKEEPING) or plain(one.name) == plain(options.column)
-    ]
-    labels = _label_columns(rest, options, is_optional="caption" in known or bool(options.query and not named))
-    if rest and not labels:
-        reading.notes.append(_("These columns were not read: %(names)s.", names=shown([one.name for one in rest])))
+
+    bookkeeping = roles.headed(free, BOOKKEEPING)
+    rest = [column for column in rest if column not in bookkeeping]
+    # All else in Label Studio's own table is a control's answers.
+    is_optional = "caption" in known and not (rest and "annotation_id" in cells.columns)
+    labels = _label_columns(rest, options, is_optional=is_optional or bool(options.query and not named))
+    if (checks := roles.headed(rest, CHECK_HEADER)) and labels != checks[:1] and len(labels) == 1:
+        # A class, and whether that is right.
+        known, labels = {"query": labels[0], **known}, checks[:1]
+
+    unread = [column.name for column in rest if column not in (*labels, *known.values())]
+    if unread and not _exported(rest):
+        reading.notes.append(_("These columns were not read: %(names)s.", names=shown(unread)))
     _read_rows(reading, subjects, known, labels, columns, options)
     return reading
 
 
 def _named(cells: Cells, columns: Sequence[Column]) -> tuple[list[Subject], list[Column]] | None:
     """Each row's subject, and the columns that are left. None if the rows do not name images."""
+    if any(cells.geometries or ()) and "sha256" not in cells.columns:
+        return None  # A surveyed point may name the photo that was taken there. Our own layers have a hash too.
+
     titled = [*roles.headed(columns, "name"), *roles.headed(columns, roles.FILE_HEADER)]
     naming = [one for one in dict.fromkeys([*titled, *columns]) if one.mostly(_is_image_name)]
     if not (naming or _has_places(cells, columns)):
@@ -123,30 +139,44 @@ def _placed(cells: Cells, columns: Sequence[Column], options: Options) -> tuple[
         Subject(("", str(line)), place=None if is_dated and not (day or options.day) else place, day=day or options.day)
         for line, place, day in found
     ]
-    return subjects, [column for column in columns if column.name in map(unguarded, values)]
+    left = [column for column in columns if column.name in map(unguarded, values)]
+    return subjects, [column for column in left if not column.mostly(_is_image_name)]
 
 
 def _label_columns(columns: Sequence[Column], options: Options, *, is_optional: bool) -> list[Column]:
-    names = [column.name for column in columns]
+    """They are optional for captions, and for places that are all matches of a query."""
+    if options.column == NO_COLUMN:
+        return []
     if options.column:
         if chosen := [column for column in columns if plain(column.name) == plain(options.column)]:
             return chosen
-        raise InputError(
-            _("There is no column %(name)s. The file has: %(known)s.", name=options.column, known=shown(names))
-        )
+        known = shown([column.name for column in columns])
+        raise InputError(_("There is no column %(name)s. The file has: %(known)s.", name=options.column, known=known))
 
-    if exported := [column for column in columns if f"{column.name}_source" in names]:
+    if exported := _exported(columns):
         return exported
-    if len(titled := roles.headed(columns, ANY_ANSWER)) == 1:
-        return titled
-    if not titled and (is_optional or len(columns) <= 1):
-        return [] if is_optional else list(columns)
-    raise InputError(
-        _(
-            "Say which column has the labels, with “column”: %(names)s.",
-            names=shown([one.name for one in titled or columns]),
-        )
-    )
+    with_query = [one for one in columns if options.query and plain(options.query) in map(plain, _texts(one))]
+    likely = roles.headed(columns, ANY_ANSWER) or with_query
+    if len(likely) == 1:
+        return likely
+
+    possible = likely or [column for column in columns if not is_optional or _could_be_classes(column)]
+    if not possible or (len(possible) == 1 and not is_optional):
+        return possible
+    names = shown([column.name for column in possible])
+    raise InputError(_("Say which column has the labels, with “column”: %(names)s. Give - for none.", names=names))
+
+
+def _exported(columns: Sequence[Column]) -> list[Column]:
+    names = {column.name for column in columns}
+    return [column for column in columns if f"{column.name}_source" in names]
+
+
+def _could_be_classes(column: Column) -> bool:
+    """Words, or the ones and zeros of yes and no, that are not each a row's own name."""
+    words = [word for word in _texts(column) if word]
+    is_wordy = set(words) <= {"0", "1"} or not all(map(NUMERIC.fullmatch, words))
+    return is_wordy and (len(set(words)) < len(words) or len(words) <= FEW_ROWS)
 
 
 def _read_rows(
@@ -160,7 +190,8 @@ def _read_rows(
     blank = [""] * len(subjects)
     cells = {role: _texts(known[role]) if role in known else blank for role in HEADERS}
     for subject, caption, split in zip(subjects, cells["caption"], cells["split"], strict=True):
-        reading.describe(subject, caption)
+        for text in _listed(caption):
+            reading.describe(subject, text)
         if split.casefold() in SPLIT_WORDS:
             reading.splits[reading.number_of(subject)] = SPLIT_WORDS[split.casefold()]
 
@@ -179,7 +210,14 @@ def _read_rows(
                 reading.passed_over[_("Votes that were taken back or set aside")] += 1
             elif word:
                 how = SOURCES.get(source.casefold(), Source.ANNOTATOR), _share(confidence), voter
-                answers.add(Question(heading, query), Answer(reading.number_of(subject), _words(word), *how))
+                answers.add(
+                    Question(heading, query),
+                    Answer(
+                        reading.number_of(subject),
+                        _listed(word, at=None if f"{heading}_source" in by_name else BETWEEN_TAGS),
+                        *how,
+                    ),
+                )
             elif len(said) == 1:
                 reading.passed_over[_("Rows with no answer")] += 1
     answers.settle(reading, options)
@@ -189,10 +227,10 @@ def _texts(column: Column) -> list[str]:
     return [unguarded(as_text(cell)) for cell in column.cells]
 
 
-def _words(cell: str) -> list[str]:
+def _listed(cell: str, at: re.Pattern[str] | None = None) -> list[str]:
     """Label Studio's tables, and Parquet's lists, give several as JSON."""
     if not cell.startswith(('["', '{"choices"')):
-        return [cell]
+        return list(filter(None, at.split(cell))) if at else [cell]
     try:
         value = json.loads(cell)
         return [tidy(word) for word in (value["choices"] if isinstance(value, dict) else value)]
@@ -201,4 +239,11 @@ def _words(cell: str) -> list[str]:
 
 
 def _share(cell: str) -> float | None:
-    return float(cell.replace(",", ".")) if re.fullmatch(r"0([.,]\d+)?|1([.,]0+)?", cell, re.ASCII) else None
+    if not cell or is_missing(cell):
+        return None
+
+    with suppress(ValueError):
+        share = float(cell.replace(",", ".").removesuffix("%")) / (100 if cell.endswith("%") else 1)
+        if 0 <= share <= 1:
+            return share
+    raise InputError(_("The confidence %(cell)s is not from 0 to 1, nor a percentage with its sign.", cell=cell[:40]))

@@ -1,3 +1,5 @@
+import uuid
+
 from django.db import migrations, models
 
 
@@ -11,5 +13,10 @@ class Migration(migrations.Migration):
             model_name="project",
             name="licence",
             field=models.TextField(default=""),
+        ),
+        migrations.AddField(
+            model_name="project",
+            name="salt",
+            field=models.UUIDField(default=uuid.uuid4),
         ),
     ]

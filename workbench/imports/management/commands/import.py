@@ -66,5 +66,7 @@ def _summary(request: Request, report: Report) -> Iterator[str]:
         yield f"{query}: {row['new']} new {kind}, {row['known']} already there, {row['disputed']} in dispute."
     if any(report["captions"].values()):
         yield "{new} new captions, {known} already there.".format(**report["captions"])
+    if report["splits"]:
+        yield f"Items with a stated split: {report['splits']}."
     if request.dry_run:
         yield "That was a dry run. Nothing has changed."

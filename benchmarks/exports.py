@@ -55,7 +55,7 @@ def through_the_api(admin):
 
     started = time.perf_counter()
     export = admin.post("/api/v1/projects/big/exports/", {}, "application/json").json()
-    advance(export["job"]["id"])
+    advance(export["job"]["id"], "export")
     admin.get(f"/api/v1/exports/{export['id']}/download/").getvalue()
     return time.perf_counter() - started
 

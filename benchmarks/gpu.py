@@ -14,11 +14,12 @@ import numpy as np
 import torch
 import transformers
 
+from retrieval.device_index import DeviceIndex
 from retrieval.encoders.torch_backend import TorchBackend
 from retrieval.imagery.synthetic import scenes
 from retrieval.vectors import normalise
 
-SIDE, TEXT_LENGTH, VOCABULARY = 256, 64, 256_000
+SIDE, TEXT_LENGTH, VOCABULARY, ROWS = 256, 64, 256_000, 1_000_000
 
 
 def random_checkpoint(folder):
@@ -52,6 +53,15 @@ def stock_text(model, ids):
     return model.get_text_features(torch.from_numpy(ids)[None].to(model.device)).pooler_output[0].float().cpu().numpy()
 
 
+def check_index(device):
+    vectors = normalise(np.random.default_rng(0).standard_normal((ROWS, 768), dtype=np.float32)).astype(np.float16)
+    index, probe = DeviceIndex(768, device), vectors[0].astype(np.float32)
+    index.catch_up(vectors)
+    exact = np.argsort(-(vectors.astype(np.float32) @ probe))[:100]
+    print(f"Search among {ROWS:,}: {1000 * seconds(lambda: index.nearest(probe, 100)):.1f} ms,", end=" ")
+    print(f"{np.isin(exact, index.nearest(probe, 100)).sum()} of the exact top 100")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device", default="cuda")
@@ -76,6 +86,7 @@ def main():
         stock.to(dtype)
         print(f"transformers, {dtype}: {len(pixels) / seconds(lambda: stock_images(stock, pixels)):.0f},", end=" ")
         print(f"{1000 * seconds(lambda: stock_text(stock, ids)):.1f} ms")
+    check_index(arguments.device)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,6 @@
 
 import os
 import secrets
-import socket
 import subprocess
 import tempfile
 import time
@@ -11,7 +10,7 @@ from itertools import batched
 
 import httpx2
 
-from tests.installation import wait_for
+from tests.installation import free_port, wait_for
 
 QUIET = {"COLLECT_ANALYTICS": "false", "LATEST_VERSION_CHECK": "false", "SENTRY_DSN": "", "FRONTEND_SENTRY_DSN": ""}
 YES_OR_NO = """<View><Image name="image" value="$image"/>
@@ -21,8 +20,7 @@ YES_OR_NO = """<View><Image name="image" value="$image"/>
 @contextmanager
 def label_studio(python, **more):
     """Yields a client of its API. `more` is added to its environment."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port, token = probe.getsockname()[1], secrets.token_hex(20)
+    port, token = free_port(), secrets.token_hex(20)
 
     with tempfile.TemporaryDirectory() as home:
         quiet = {f"LABEL_STUDIO_{name}": value for name, value in QUIET.items()}

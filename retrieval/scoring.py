@@ -14,6 +14,7 @@ SAME = 0.999
 SOFTNESS = 4
 PROBE_WEIGHTS = {"unlike": 0.35}  # the others count 1
 USUAL_RESULTS, LEAST_USUAL_RESULTS = 0.01, 3  # a share of the sample, and a count
+SHRINKAGE, REJECTED_SHARE = 0.3, 0.5
 TINY = 1e-6
 
 
@@ -24,6 +25,17 @@ class Scores:
     @property
     def total(self) -> np.ndarray:
         return np.sum(list(self.parts.values()), axis=0)
+
+
+@dataclass(frozen=True)
+class Blend:
+    """All that the fused score takes besides the cosines, for an index that can rank by it."""
+
+    usual: float  # the archive's mean cosine to the probe
+    spread: float
+    shares: np.ndarray
+    sources: np.ndarray  # a row for each share, and a column for each item
+    rows: np.ndarray  # each item's, in the index
 
 
 def standing(vectors: np.ndarray, probe: np.ndarray, sample: np.ndarray) -> np.ndarray:
@@ -48,6 +60,21 @@ def away_from(bad: np.ndarray, probe: np.ndarray, sample: np.ndarray) -> np.ndar
     """
     usual = np.argsort(-sample @ probe)[: max(LEAST_USUAL_RESULTS, int(USUAL_RESULTS * len(sample)))]
     return normalise(sample[usual].mean(axis=0) - bad.mean(axis=0))
+
+
+def telling_apart(matches: np.ndarray, rejected: np.ndarray, sample: np.ndarray) -> np.ndarray:
+    """A probe for more matches: Fisher's discriminant between them and the archive, with its nearest misses.
+
+    Their mean alone leans along the axes on which all images differ, and finds the far end of those.
+    """
+    others = sample.mean(axis=0)
+    centred = sample - others
+    if len(rejected):
+        others = (1 - REJECTED_SHARE) * others + REJECTED_SHARE * rejected.mean(axis=0)
+
+    scatter = centred.T @ centred
+    scatter[np.diag_indices_from(scatter)] += SHRINKAGE * scatter.diagonal().mean() + TINY
+    return normalise(np.linalg.solve(scatter, matches.mean(axis=0) - others))
 
 
 def look_scores(

@@ -33,10 +33,10 @@ class VectorFile:
         """Returns once the rows are on the disk."""
         self.path.parent.mkdir(parents=True, exist_ok=True)
         self.path.touch()
-        self._check_holds(start)
+        self.check_holds(start)
 
         with self.path.open("r+b") as file:
-            file.seek(start * self._row_bytes)
+            file.seek(start * self.row_bytes)
             file.write(vectors.astype(STORED).tobytes())
             file.flush()
             os.fsync(file.fileno())
@@ -46,16 +46,16 @@ class VectorFile:
         if not count:
             return np.empty((0, self.dimensions), STORED)
 
-        self._check_holds(count)
+        self.check_holds(count)
         return np.memmap(self.path, STORED, "r", shape=(count, self.dimensions))
 
     def read(self, rows: np.ndarray) -> np.ndarray:
         """Scattered, long rows. Through a map, the system would read megabytes around each."""
-        self._check_holds(int(rows.max(initial=-1)) + 1)
+        self.check_holds(int(rows.max(initial=-1)) + 1)
         values = np.empty((len(rows), self.dimensions), STORED)
         with self.path.open("rb", buffering=0) as file:
             for row, into in zip(rows.tolist(), values, strict=True):
-                file.seek(row * self._row_bytes)
+                file.seek(row * self.row_bytes)
                 file.readinto(into.view(np.uint8).data)
         return values
 
@@ -64,12 +64,12 @@ class VectorFile:
         values = np.array(self.rows(row + 1)[-1])
         return values if checksum(values) == expected else None
 
-    def _check_holds(self, count: int) -> None:
-        if not self.path.exists() or self.path.stat().st_size < count * self._row_bytes:
+    def check_holds(self, count: int) -> None:
+        if not self.path.exists() or self.path.stat().st_size < count * self.row_bytes:
             raise InputError(
                 _("The vector file %(name)s is missing or cut short. Restore it from a backup.", name=self.path.name)
             )
 
     @property
-    def _row_bytes(self) -> int:
+    def row_bytes(self) -> int:
         return self.dimensions * STORED.itemsize

@@ -29,6 +29,11 @@ def wait_for(condition, seconds=120):
     return result
 
 
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
 class Installation:
     """With DATABASE_URL set, it makes a database of its own on that server."""
 
@@ -38,19 +43,19 @@ class Installation:
         self.env.pop("DJANGO_SETTINGS_MODULE", None)
         self.database = f"terrasift_{uuid.uuid4().hex}"
         self.server = None
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
+        self.port = free_port()
         self.address = f"http://127.0.0.1:{self.port}"
 
     def __enter__(self):
-        if url := os.environ.get("DATABASE_URL"):
+        self._database_server = self.env.get("DATABASE_URL")
+        if url := self._database_server:
             self._on_postgres(f"CREATE DATABASE {self.database}")
             self.env["DATABASE_URL"] = urlsplit(url)._replace(path=self.database).geturl()
         return self
 
     def __exit__(self, *error):
         self.kill()
-        if os.environ.get("DATABASE_URL"):
+        if self._database_server:
             self._on_postgres(f"DROP DATABASE {self.database} WITH (FORCE)")
 
     def attempt(self, *arguments):
@@ -68,9 +73,13 @@ class Installation:
         return Client(self.port, self.run("adduser", project, name, "--role", role, "--token").split()[-1])
 
     def start(self, *arguments):
-        command = [*PROGRAM, "serve", "--port", str(self.port), *map(str, arguments)]
+        self._launch(["serve", "--port", self.port, *arguments], self.env)
+
+    def _launch(self, arguments, env):
         with self.log.open("wb") as log:
-            self.server = subprocess.Popen(command, env=self.env, stdout=log, stderr=log, start_new_session=True)
+            self.server = subprocess.Popen(
+                [*PROGRAM, *map(str, arguments)], env=env, stdout=log, stderr=log, start_new_session=True
+            )
         wait_for(self._is_up, 900)
 
     def owner_link(self):
@@ -89,7 +98,7 @@ class Installation:
             return Client(self.port, "").send("GET", "/healthz")
 
     def _on_postgres(self, statement):
-        with psycopg.connect(os.environ["DATABASE_URL"], autocommit=True) as connection:
+        with psycopg.connect(self._database_server, autocommit=True) as connection:
             connection.execute(statement)
 
 

@@ -6,6 +6,8 @@ import sys
 USAGE = """usage: terrasift COMMAND [--help]
 
   serve       Start the workbench.
+  web         Start one of a team's web servers.
+  worker      Serve a team's queues.
   ingest      Add imagery to a project.
   allow       Let STAC files name imagery under an address.
   addtable    Add a table of attributes, zones or observations.
@@ -18,6 +20,7 @@ USAGE = """usage: terrasift COMMAND [--help]
   train       Improve the search from captions and labels.
   evaluate    Score the search on the test split.
   models      List the trained models, or go back to an earlier one.
+  encoder     Give a project another encoder.
   adduser     Add a person to a project, and print a sign-in link.
   export      Write a project's labels to a folder.
   delete      Delete a project, after saying what goes.

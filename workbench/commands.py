@@ -7,14 +7,15 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NoReturn
 
-from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
 from django.core.management import BaseCommand, CommandParser, call_command
 from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
-from filelock import FileLock
 
+from workbench.belonging import check_belonging
 from workbench.errors import USER_ERRORS, Refusal, describe, first_line
+from workbench.locks import exclusive
+from workbench.storage import StorageError
 
 
 class TerrasiftCommand(BaseCommand):
@@ -37,11 +38,14 @@ class TerrasiftCommand(BaseCommand):
         try:
             if self.migrates_first:
                 migrate()
+                check_belonging()
             return super().execute(*args, **options)
         except USER_ERRORS as error:
             raise SystemExit(describe(error)) from error
         except OperationalError as error:
             raise SystemExit(f"Cannot use the database: {first_line(error)}") from error
+        except StorageError as error:
+            raise SystemExit(f"{first_line(error)}.") from error
         except KeyboardInterrupt:
             raise SystemExit(130) from None
         except BrokenPipeError:
@@ -69,7 +73,7 @@ def opened_upload(path: Path) -> Iterator[UploadedFile]:
 
 
 def migrate() -> None:
-    with FileLock(settings.HOME / "migrate.lock"):
+    with exclusive("migrate"):
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0, skip_checks=True)

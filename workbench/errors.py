@@ -29,6 +29,8 @@ class Refusal(Exception):
 
 USER_ERRORS = (Refusal, InputError, ValidationError)
 NOT_FOUND = _("There is nothing here, or it belongs to a project that you are not in.")
+NO_DATABASE = _("The database is not answering. Send this again.")
+NO_STORAGE = _("The disk is full, or the storage is not answering. Send this again.")
 
 
 def describe(error: Exception) -> str:
@@ -58,7 +60,10 @@ def api_error(error: Exception, context: dict[str, Any]) -> HttpResponse | None:
         return _detail(_("Too much in one request. Send at most 200 files, or a zip."), 413)
     if isinstance(error, OperationalError):
         logger.error("The database failed: %s", error)
-        return _detail(_("The database is not answering. Send this again."), 503)
+        return _detail(NO_DATABASE, 503)
+    if isinstance(error, OSError):
+        logger.error("The storage failed: %s", error)
+        return _detail(NO_STORAGE, 503)
     return exception_handler(error, context)
 
 

@@ -30,3 +30,8 @@ def replacing(path: Path, *, durable: bool = True, mode: int = 0o666) -> Iterato
 
 def digest_of(path: Path) -> str:
     return sha256_of(path.open("rb"))
+
+
+def files_in(place: Path) -> Iterator[Path]:
+    paths = place.rglob("*", recurse_symlinks=True) if place.is_dir() else [place]
+    return (path for path in paths if path.is_file() and path.suffix != PARTIAL)

@@ -1,11 +1,14 @@
 """Rules that hold for every request."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable
+from time import monotonic
 from typing import Any
 
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse, HttpResponsePermanentRedirect
 from django.middleware.common import CommonMiddleware
 from django.shortcuts import redirect
@@ -13,7 +16,9 @@ from django.utils.deprecation import MiddlewareMixin
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from retrieval.wording import _
-from workbench.errors import USER_ERRORS, describe, error_reply, status_of
+from workbench.errors import NO_DATABASE, NO_STORAGE, USER_ERRORS, describe, error_reply, status_of
+from workbench.storage import StorageError
+from workbench.wording import translated
 
 
 def content_policy(*, image_hosts: Iterable[str] = ()) -> str:
@@ -44,6 +49,29 @@ class Guards:
         return None
 
 
+class LimitsRate:
+    """Counts each token's, session's or address's requests in this process, a minute at a time."""
+
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.get_response = get_response
+        self._minute, self._counts = 0, Counter[int]()
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        minute, second = divmod(int(monotonic()), 60)
+        if minute != self._minute:
+            self._minute, self._counts = minute, Counter()
+
+        secret = request.headers.get("Authorization") or request.COOKIES.get(settings.SESSION_COOKIE_NAME)
+        self._counts[asker := hash(secret or request.META.get("REMOTE_ADDR"))] += 1
+        if self._counts[asker] <= settings.REQUESTS_A_MINUTE:
+            return self.get_response(request)
+
+        words = _("More than %(most)s requests in a minute. Wait a moment.", most=settings.REQUESTS_A_MINUTE)
+        response = error_reply(request, words, 429)
+        response.headers["Retry-After"] = 60 - second
+        return response
+
+
 class _SameMethodRedirect(HttpResponsePermanentRedirect):
     status_code = 308
 
@@ -67,6 +95,10 @@ class ShowRefusals(MiddlewareMixin):
     """A form's mistake is shown on the page that held the form."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if isinstance(error, OperationalError | StorageError):
+            # Not as a page, which would need the database for its navigation.
+            words = NO_STORAGE if isinstance(error, StorageError) else NO_DATABASE
+            return HttpResponse(translated(words), "text/plain; charset=utf-8", status=503)
         if not isinstance(error, USER_ERRORS):
             return None
 

@@ -4,6 +4,7 @@ import gc
 import os
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import environ
 
@@ -17,13 +18,29 @@ PACKAGE = Path(__file__).parent
 ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 ENCODER = env.str("TERRASIFT_ENCODER", default="") or "google/siglip2-base-patch16-256"
 POOL_SIZE = env.int("TERRASIFT_POOL_SIZE", default=8192)
+EXACT_UP_TO = env.int("TERRASIFT_EXACT_UP_TO", default=50_000)
 GRID_SIDE = env.int("TERRASIFT_GRID_SIDE", default=4)
 OTHER_NAMES = env.str("TERRASIFT_HOSTS", default="").replace(",", " ").split()
 REDIS_URL = env.str("REDIS_URL", default="")
+STORAGE_URL = env.str("TERRASIFT_STORAGE", default="")
+SITE_URL = env.str("TERRASIFT_URL", default="").rstrip("/")
+METRICS_TOKEN = env.str("TERRASIFT_METRICS_TOKEN", default="")
+REQUESTS_A_MINUTE = env.int("TERRASIFT_REQUESTS_A_MINUTE", default=12_000)
+ASKS_FOR_SCORING = False  # The commands `web` and `worker` set it, in a process that is to have no model.
 
 DEBUG = False
-SECRET_KEY = (HOME / "secret_key").read_text()
-ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *OTHER_NAMES]
+GIVEN_SECRET = env.str("TERRASIFT_SECRET_KEY", default="")
+SECRET_KEY = GIVEN_SECRET or (HOME / "secret_key").read_text()
+site = urlsplit(SITE_URL)
+if SITE_URL and not (site.scheme in ("http", "https") and site.hostname and not site.path):
+    raise SystemExit("TERRASIFT_URL is an address with no path, such as https://terrasift.example.org.")
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *OTHER_NAMES, *filter(None, [site.hostname])]
+CSRF_TRUSTED_ORIGINS = [SITE_URL] if SITE_URL else []
+IS_BEHIND_TLS = site.scheme == "https"
+if IS_BEHIND_TLS:
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = LANGUAGE_COOKIE_SECURE = True
+    SECURE_HSTS_SECONDS, SECURE_HSTS_INCLUDE_SUBDOMAINS, SECURE_HSTS_PRELOAD = 30 * 24 * 3600, True, True
+    SECURE_SSL_HOST, SECURE_REDIRECT_EXEMPT = site.netloc, ["^(healthz|readyz|metrics)$"]
 ROOT_URLCONF = "workbench.urls"
 TIME_ZONE = "UTC"
 
@@ -65,18 +82,22 @@ INSTALLED_APPS = [
     "workbench.changemaps",
     "workbench.training",
     "workbench.dashboard",
+    "workbench.reencoding",
     "workbench.imports",
     "workbench.exports",
     "workbench.operations",
 ]
 
 MIDDLEWARE = [
+    "workbench.operations.metrics.Measures",
     "django.middleware.security.SecurityMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "workbench.projects.languages.SpeaksTheirLanguage",
     "workbench.middleware.Guards",
+    "workbench.middleware.LimitsRate",
     "workbench.middleware.AddsSlash",
     "django.middleware.csrf.CsrfViewMiddleware",
     "workbench.projects.changes.NamesWhoActs",
@@ -122,8 +143,19 @@ if database["ENGINE"].endswith("sqlite3"):
         "timeout": 60,
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
     }
+else:
+    database["OPTIONS"] = {"connect_timeout": 10, **database.get("OPTIONS", {})}
 DATABASES = {"default": {**database, "CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+shared: dict[str, Any] = {"BACKEND": "workbench.storage.SharedFolder", "OPTIONS": {"location": STORAGE_URL}}
+if STORAGE_URL.startswith("s3://"):
+    bucket, _, prefix = STORAGE_URL.removeprefix("s3://").partition("/")
+    where = {"bucket_name": bucket, "location": prefix.strip("/")}
+    shared = {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": {**where, "max_memory_size": 2**25}}
+elif STORAGE_URL and (not Path(STORAGE_URL).is_absolute() or Path(STORAGE_URL).resolve() == HOME):
+    raise SystemExit("TERRASIFT_STORAGE is s3://BUCKET/PREFIX, or the full path of a folder other than the home.")
+STORAGES = {"staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"}, "shared": shared}
 
 AUTH_USER_MODEL = "projects.Person"
 AUTH_PASSWORD_VALIDATORS = [
@@ -175,6 +207,7 @@ SPECTACULAR_SETTINGS = {
         "QueryStateEnum": ["open", "paused", "closed"],
         "MapKindEnum": ["geojson", "geotiff"],
         "TableKindEnum": ["files", "zones", "observations"],
+        "SourceEnum": ["annotator", "consensus", "expert", "model"],
         "RulingEnum": ["yes", "no"],
     },
 }
@@ -182,6 +215,11 @@ SPECTACULAR_SETTINGS = {
 BROKER_FOLDER = HOME / "broker"
 if REDIS_URL:
     CELERY_BROKER_URL = CELERY_RESULT_BACKEND = REDIS_URL
+    # A request must not hang on a broker that is away. A worker waits for it, and the sweeper sends jobs again.
+    briefly = {"max_retries": 1, "interval_start": 0.1}
+    CELERY_TASK_PUBLISH_RETRY_POLICY, CELERY_RESULT_BACKEND_TRANSPORT_OPTIONS = briefly, {"retry_policy": briefly}
+    CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {"socket_connect_timeout": 2}
+    CELERY_REDIS_SOCKET_CONNECT_TIMEOUT, CELERY_BROKER_CONNECTION_MAX_RETRIES, CELERY_RESULT_EXPIRES = 2, None, 120
 else:
     CELERY_BROKER_URL = "filesystem://"
     CELERY_BROKER_TRANSPORT_OPTIONS = {
@@ -191,20 +229,35 @@ else:
         "polling_interval": 0.1,
     }
     BROKER_FOLDER.mkdir(exist_ok=True)
+CELERY_TASK_DEFAULT_QUEUE = "jobs"
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_DB_REUSE_MAX = 10_000  # tasks. Otherwise each would connect anew
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_REDIRECT_STDOUTS = False
 
-LOGGING = {
+LOGS_JSON = env.str("TERRASIFT_LOG", default="").lower() == "json"
+LOGGING: dict[str, Any] = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "filters": {"links": {"()": "workbench.logs.WithoutLinks"}},
+    "handlers": {
+        "stderr": {
+            "class": "logging.StreamHandler",
+            "formatter": "json" if LOGS_JSON else "plain",
+            "filters": ["links"],
+        }
+    },
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         name: {"level": "ERROR"} for name in ("django", "waitress.queue", "kombu.connection", "PIL", "rasterio")
     },
 }
+if LOGS_JSON:
+    fields = {"format": "%(levelname)s %(name)s %(message)s", "timestamp": True}
+    LOGGING["formatters"]["json"] = {"()": "pythonjsonlogger.json.JsonFormatter", **fields}
+    LOGGING["loggers"]["workbench"] = {"level": "INFO"}
 
 # Requests already run side by side. BLAS threads on top of that spin against each other and against the encoder.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

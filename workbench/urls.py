@@ -17,6 +17,7 @@ from workbench.operations import urls as operations
 from workbench.pairs import urls as pairs
 from workbench.projects import urls as projects
 from workbench.proposals import urls as proposals
+from workbench.reencoding import urls as reencoding
 from workbench.reports import urls as reports
 from workbench.review import urls as review
 from workbench.scales import urls as scales
@@ -29,7 +30,7 @@ from workbench.training import urls as training
 APPS = (
     *(projects, jobs, catalog, maps, scales, tables, thesaurus, reports, pairs, search, annotation, proposals),
     *(classes, review, teaching, audits, captions, assigning, changemaps, training, dashboard),
-    *(imports, exports, operations),
+    *(reencoding, imports, exports, operations),
 )
 
 api = [

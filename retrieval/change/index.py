@@ -19,6 +19,8 @@ THINNING = 8
 class PairIndex:
     """It answers as `Index` does, and is safe to share between threads."""
 
+    can_fuse = False
+
     def __init__(self, dimensions: int) -> None:
         self._lock = threading.Lock()
         self._chips = np.empty((0, dimensions), np.float16)

@@ -46,13 +46,16 @@ class Encoder:
     def __init__(self, folder: Path, backend: Backend) -> None:
         self._folder = folder
         self._backend = backend
-        self._spec = InputSpec.load(folder)
         self._encode_empty_prompt = cache(self.encode_prompt)
 
     @property
     def version(self) -> str:
         """Differs whenever its vectors may."""
         return self._folder.name
+
+    @cached_property
+    def spec(self) -> InputSpec:
+        return InputSpec.load(self._folder)
 
     @property
     def batch_size(self) -> int:
@@ -62,7 +65,7 @@ class Encoder:
     @property
     def decode_side(self) -> int:
         """Decoding to less than this would change the vector."""
-        return 2 * self._spec.side
+        return 2 * self.spec.side
 
     @cached_property
     def images_per_second(self) -> float:
@@ -74,7 +77,7 @@ class Encoder:
         return len(batch) / (time.perf_counter() - started)
 
     def pixels(self, image: Image.Image) -> np.ndarray:
-        return self._spec.pixels(image)
+        return self.spec.pixels(image)
 
     def encode_pixels(self, pixels: list[np.ndarray]) -> np.ndarray:
         return normalise(self._backend.run_images(np.stack(pixels)))
@@ -85,7 +88,7 @@ class Encoder:
         return normalise(vectors), patches
 
     def seen_part(self, size: tuple[int, int]) -> Edges:
-        return self._spec.seen_part(size)
+        return self.spec.seen_part(size)
 
     def encode_patches(self, pixels: np.ndarray) -> np.ndarray:
         """A vector for each patch of one image, of shape (down, across, dimensions)."""
@@ -102,7 +105,7 @@ class Encoder:
 
     def terms_of(self, text: str) -> list[tuple[str, float]]:
         """The prompts that add up to a text's vector, with their weights. A model that knows no images needs none."""
-        if not self._spec.side:
+        if not self.spec.side:
             return [(text, 1)]
         return [term for full, empty in prompts_for(text) for term in ((full, 1), (empty, -EMPTY_PROMPT_SHARE))]
 
@@ -119,7 +122,7 @@ class Encoder:
 
     @cached_property
     def _reader(self) -> TextReader:
-        return TextReader(self._folder, self._spec)
+        return TextReader(self._folder, self.spec)
 
 
 def load_encoder(checkpoint: Checkpoint) -> Encoder:

@@ -56,7 +56,7 @@ document.addEventListener("change", ({ target }) => {
 document.addEventListener("submit", (event) => {
   const form = event.target;
   if (form.dataset.confirm && !confirm(form.dataset.confirm)) event.preventDefault();
-  if (form.dataset.post) {
+  else if (form.dataset.post) {
     event.preventDefault();
     postToApi(form, event.submitter);
   }

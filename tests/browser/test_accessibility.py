@@ -57,7 +57,7 @@ def furnish(installation, folder):
     owner.post(f"{project}/thesaurus/", term="条斑病", circumstances="湿度高于80")
     owner.post("addresses/", prefix="https://data.test/")
     second.post(f"items/{tasks[0]['item']}/captions/", text="一片玉米地")
-    labels = f"file,label\n{tasks[0]['name']},水田\n{tasks[1]['name']},旱地\n丢失.png,旱地"
+    labels = f"file\tlabel\n{tasks[0]['name']}\t水田\n{tasks[1]['name']}\t旱地\n丢失.png\t旱地"
     upload = httpx2.post(
         f"{installation.address}/api/v1/{project}/imports/",
         data={"dry_run": "true"},

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from labeling.consensus import Outcome, is_drawn_for_check, settle_adaptive, settle_fixed
-from labeling.formats import FORMATS, Row
+from labeling.formats.jsonl import write_lines
 from labeling.panels import Advice, Panel, Voice
 from labeling.stopping import dry_run
 
@@ -84,7 +84,7 @@ def test_a_dry_run_ends_at_the_latest_item_that_anyone_liked():
 @given(st.text() | st.just("a\u2028b\x85c\n"))
 def test_any_text_is_one_line_of_jsonl(text):
     out = io.BytesIO()
-    FORMATS["jsonl"].write([Row(text, True, "expert", text, 1, "/", text, "0", (0, 0, 1, 1), None, None, None)], out)
+    write_lines([{"name": text}], out)
 
     (line,) = out.getvalue().decode().splitlines()
     assert json.loads(line)["name"] == text

@@ -13,6 +13,7 @@ from retrieval.scoring import (
     look_scores,
     pull_of_keys,
     standing,
+    telling_apart,
     with_labels,
 )
 from retrieval.vectors import normalise
@@ -21,7 +22,7 @@ from tests.samples import clusters
 
 @given(st.integers(0, 99), st.lists(st.integers(0, 200), min_size=1, max_size=4), st.integers(1, 30))
 def test_an_index_built_in_steps_is_exact_within_a_mask(seed, sizes, count):
-    vectors, _ = clusters(max(sizes), seed=seed)
+    vectors = clusters(max(sizes), seed=seed)[0].astype(np.float16)
     dice = np.random.default_rng(seed)
     probe, among = normalise(dice.normal(size=32)), dice.random(len(vectors)) < 0.5
 
@@ -88,3 +89,15 @@ def test_a_bad_example_sinks_its_kind_and_keeps_the_rest_of_the_search():
 
     probes["unlike"] = away_from(vectors[kinds == 1][:3], probes["text"], vectors)
     assert (kinds[np.argsort(-vectors @ joint_probe(probes, vectors))[:100]] == 0).mean() > 0.9
+
+
+def test_the_probe_for_more_matches_is_not_led_along_the_axis_on_which_all_differ():
+    dice, spreads = np.random.default_rng(0), np.r_[10, np.ones(31)]
+    archive, matches = dice.normal(size=(2000, 32)) * spreads, dice.normal(size=(60, 32)) * spreads
+    matches[:, :2] += 8, 6
+
+    def found_by(probe):
+        return np.count_nonzero(matches[30:] @ probe > np.quantile(archive @ probe, 0.99))
+
+    assert found_by(telling_apart(matches[:30], archive[:0], archive)) >= 25
+    assert found_by(matches[:30].mean(axis=0)) < 15

@@ -77,7 +77,7 @@ def rows_in(path):
 
 def run_jobs():
     while job := Job.objects.filter(state=State.QUEUED).first():
-        advance(job.id)
+        advance(job.id, job.kind)
 
 
 def ingest(project, path, vectors=None):

@@ -24,7 +24,7 @@ from workbench.tables.tables import add_table
 
 RANKS = ["anyone", "signed in", "annotator", "expert", "admin", "owner"]
 LEAST = {
-    "anyone": "healthz translations language sign-in sign-in-link",
+    "anyone": "healthz readyz translations language sign-in sign-in-link",
     "signed in": """home projects account new-token sign-out api:projects api:schema api:docs
         revoke-token api:tokens api:token api:me""",
     "annotator": """project queries label history api:queries api:query api:claim api:held api:release api:votes
@@ -46,14 +46,15 @@ LEAST = {
         class-sets dissolve POST:api:class-sets DELETE:api:class-set
         change-map api:change-map improve api:models api:evaluation""",
     "admin": """imagery skipped ingest-again settings exports api:members api:jobs api:job api:cancel api:uploads
-        rasters api:cutting api:sensors api:sensor api:stretch api:preview api:skipped
+        api:retry encoder rasters api:cutting api:sensors api:sensor api:stretch api:preview api:skipped
         export-preview remove-export api:export-preview imports api:import delete-project api:deletion
         api:exports api:export api:download base-map PUT:api:base-map scales api:scales
         tables table remove-table table-chips api:tables api:table api:table-chips
         member changes api:member api:reset api:changes set-aside api:annotator
         reports remove-report POST:api:reports DELETE:api:report
         pairs api:pairs api:unmatched import api:imports POST:api:models api:model-in-use POST:api:evaluation""",
-    "owner": "new-project demo api:demo api:ingest POST:api:projects addresses api:addresses api:address",
+    "owner": """new-project demo api:demo api:ingest POST:api:projects addresses api:addresses api:address
+        status api:status POST:encoder api:encoder metrics""",
 }
 LEAST_RANK = {route: RANKS.index(rank) for rank, routes in LEAST.items() for route in routes.split()}
 

@@ -160,14 +160,14 @@ def test_vectors_of_two_model_versions_never_mix(project, folder):
 
 def test_images_are_searchable_as_they_arrive_and_a_cancel_keeps_them(project, admin, one_batch_a_step):
     job = start_ingest(project=project, path=one_batch_a_step)
-    advance(job.id)
+    advance(job.id, job.kind)
     shown = admin.read(f"jobs/{job.id}/")
     assert (shown["done"], shown["total"]) == (4, 10)
     assert shown["seconds_left"] > 0
     assert len(admin.call("projects/survey/search/", text="tanks")["results"]) == 4
 
     assert admin.call(f"jobs/{job.id}/cancel/")["state"] == "cancelled"
-    advance(job.id)
+    advance(job.id, job.kind)
     assert project.items.count() == 4
 
     admin.post(f"/archives/{job.subject}/ingest/")
@@ -176,7 +176,7 @@ def test_images_are_searchable_as_they_arrive_and_a_cancel_keeps_them(project, a
 
 
 def test_a_failure_between_the_vector_file_and_the_rows_loses_nothing(project, one_batch_a_step, monkeypatch):
-    advance(start_ingest(project=project, path=one_batch_a_step).id)
+    advance(start_ingest(project=project, path=one_batch_a_step).id, "ingest")
     with monkeypatch.context() as patch:
         patch.setattr(recording, "place_items", Mock(side_effect=OSError("No space left on device")))
         assert "No space left" in ingest(project, one_batch_a_step).error
@@ -207,7 +207,7 @@ def test_the_sweeper_revives_a_dead_workers_job_and_voids_its_lease(project, fol
 
 def test_a_job_is_sent_only_after_its_row_is_committed(project, folder, monkeypatch):
     sent = []
-    monkeypatch.setattr(advance, "delay", sent.append)
+    monkeypatch.setattr(advance, "apply_async", lambda arguments, **options: sent.append(arguments[0]))
     with transaction.atomic():
         job = start_ingest(project=project, path=folder)
         assert not sent

@@ -1,7 +1,6 @@
 """The commands, the web server and the worker as real processes."""
 
 import io
-import json
 import os
 import signal
 import subprocess
@@ -12,6 +11,7 @@ import pytest
 
 from tests.installation import PROGRAM, ROOT, wait_for
 from tests.samples import clustered_archive, exported_labels, write_images
+from tests.services import has_ended
 
 
 @pytest.fixture
@@ -22,10 +22,6 @@ def many(tmp_path):
 def worker_of(installation):
     children = psutil.Process(installation.server.pid).children()
     return next((child for child in children if child.status() != psutil.STATUS_ZOMBIE), None)
-
-
-def has_ended(process):
-    return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
 
 
 def test_the_first_start_is_safe_and_stops_cleanly(new_installation):
@@ -92,22 +88,6 @@ def test_a_killed_ingest_command_goes_on_where_it_was(installation, many):
     assert 0 < added < 3000
     assert "0 added, 0 skipped, 3000 searchable" in installation.run("ingest", "survey", many)
     installation.run("verify")
-
-
-@pytest.mark.storage
-def test_the_worker_gives_the_scores_that_the_command_does(installation, tmp_path):
-    installation.run("ingest", "survey", write_images(tmp_path / "few", ["a.png", "b.png", "c.png"]))
-    if "REDIS_URL" not in installation.env:
-        (tmp_path / "results").mkdir()
-        installation.env["CELERY_RESULT_BACKEND"] = f"file://{tmp_path}/results"
-    installation.start()
-
-    script = """if True:
-        import json
-        from workbench.search.tasks import score
-        print(json.dumps(score.delay(1, text="tanks", like=[], examples=[], top=3).get(timeout=60)))"""
-    remote = installation.run("shell", "--no-imports", "--command", script)
-    assert json.loads(remote) == json.loads(installation.run("search", "survey", "tanks", "--top", "3", "--json"))
 
 
 def test_on_a_cpu_no_command_imports_torch(installation, tmp_path, tiny_model):

@@ -59,10 +59,10 @@ def test_a_scene_goes_on_from_where_a_step_ended(project, scenes, admin, monkeyp
     monkeypatch.setattr(ingesting, "STEP_SECONDS", 0)
     monkeypatch.setattr(Encoder, "batch_size", 2)
     job = start_ingest(project=project, path=scenes)
-    advance(job.id)
+    advance(job.id, job.kind)
     assert [admin.read(f"jobs/{job.id}/")[key] for key in ("done", "total")] == [2, 6]
 
-    advance(start_ingest(project=project, path=scenes).id)
+    advance(start_ingest(project=project, path=scenes).id, "ingest")
     assert len(live(admin)) == 3
     run_jobs()
     assert sorted(live(admin)) == CHIPS

@@ -102,12 +102,12 @@ def test_a_job_that_dies_between_file_and_rows_goes_on(project, photos, monkeypa
     monkeypatch.setattr(encoding, "STEP_SECONDS", 0)
     monkeypatch.setattr(Encoder, "batch_size", 16)
     job = set_scales(project=project, on=["windows"])
-    advance(job.id)
+    advance(job.id, job.kind)
     early = len(scales_of(vector_set(project)).nearest(np.ones(32), 7))
 
     with monkeypatch.context() as broken:
         broken.setattr(blocks, "checksum", None)
-        advance(job.id)
+        advance(job.id, job.kind)
     assert (early, job_of(project).state) == (2, State.FAILED)
 
     assert switch(project, "windows").state == State.DONE

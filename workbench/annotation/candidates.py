@@ -10,6 +10,7 @@ from labeling.learner import MAX_TEACHERS
 from retrieval.change.index import PairIndex
 from retrieval.context.conditions import Conditions
 from retrieval.index import Index
+from retrieval.scoring import telling_apart
 from workbench.annotation.models import Query
 from workbench.catalog.models import OFFERED, Item, VectorSet
 from workbench.catalog.vector_sets import items_at, rows_of
@@ -19,7 +20,7 @@ from workbench.search.sought import Sought
 
 # Shares of the pool. What they and the answered items leave is drawn at random.
 SHORTLIST, NEIGHBOURS, LEADS, TWINS = 0.15, 0.3, 0.15, 0.1
-MATCHES_PROBED = 96
+MATCHES_PROBED, REJECTIONS_PROBED = 96, 48
 RECENT_ANSWERS = MAX_TEACHERS // 4
 
 
@@ -56,7 +57,8 @@ def gather(query: Query, finder: Finder, *, teachers: Sequence[int], leads: Sequ
     groups[[*answered.values(), *kept.values()]] = -1
     is_open = groups >= 0
     shortlist = finder.shortlist(groups, max(1, places(SHORTLIST) // max(1, len(np.unique(groups[is_open])))))
-    likely = np.union1d(shortlist, _neighbours(finder.index, _match_rows(query, answered, dice), is_open))
+    matches, rejected = _match_rows(query, answered, dice), _rejected_rows(query, answered)
+    likely = np.union1d(shortlist, _neighbours(finder.index, matches, rejected, is_open))
 
     rest = np.setdiff1d(np.flatnonzero(is_open), likely)
     room = np.clip(settings.POOL_SIZE - len(kept) - len(likely), 0, len(rest))
@@ -83,13 +85,18 @@ def _match_rows(query: Query, answered: dict[int, int], dice: np.random.Generato
     return [*rows[:half], *dice.permutation(rows[half:])[:half]]
 
 
-def _neighbours(index: Index | PairIndex, rows: list[int], is_open: np.ndarray) -> np.ndarray:
+def _rejected_rows(query: Query, answered: dict[int, int]) -> np.ndarray:
+    newest = query.tallies.filter(answer=0).order_by("-id").values_list("item_id", flat=True)[:REJECTIONS_PROBED]
+    return np.array([answered[item] for item in newest if item in answered], dtype=np.int64)
+
+
+def _neighbours(index: Index | PairIndex, rows: list[int], rejected: np.ndarray, is_open: np.ndarray) -> np.ndarray:
     if not rows:
         return np.empty(0, dtype=np.int64)
 
-    # Their mean finds the typical ones, and each match the odd ones that are like it alone.
+    # Together they find the typical ones, and each alone the odd ones that are like it.
     matches, half = index.vectors(np.array(rows)), places(NEIGHBOURS / 2)
-    typical = index.nearest(matches.mean(axis=0) - index.sample().mean(axis=0), half, among=is_open)
+    typical = index.nearest(telling_apart(matches, index.vectors(rejected), index.sample()), half, among=is_open)
 
     # Matches share most of their neighbours, so each is asked for several times its part.
     near = index.nearest(matches, 8 * half // len(rows) + 1, among=is_open)

@@ -14,6 +14,7 @@ from django.conf import settings
 from labeling.features import pool_features
 from labeling.learner import Pool
 from retrieval.scoring import as_standing
+from workbench import storage
 from workbench.annotation.candidates import all_candidates, finder_of, gather
 from workbench.annotation.models import Label, Query
 from workbench.catalog.models import VectorSet
@@ -49,7 +50,7 @@ def publish(query: Query, *, teachers: Sequence[int] = (), leads: Sequence[int] 
     items = np.array(sorted(rows), dtype=np.int64)
     pool = pool_of(finder, items, np.array([rows[item] for item in items]))
 
-    with replacing(_path(query), durable=False) as out:
+    with replacing(pool_path(query), durable=False) as out:
         np.savez(
             out,
             items=items,
@@ -60,6 +61,7 @@ def publish(query: Query, *, teachers: Sequence[int] = (), leads: Sequence[int] 
             matched_elsewhere=_matched_elsewhere(query, items),
             facts=np.array([is_whole, vector_set.revision, query.revision, time.time()]),
         )
+    storage.push(pool_path(query))
 
 
 def pool_of(finder: Finder, items: np.ndarray, rows: np.ndarray) -> Pool:
@@ -81,7 +83,7 @@ def sought_stamp(query: Query) -> str:
 
 def read_pool(query: Query) -> PublishedPool | None:
     try:
-        with _path(query).open("rb") as file, np.lib.npyio.NpzFile(file) as arrays:
+        with storage.pull(pool_path(query), again=True).open("rb") as file, np.lib.npyio.NpzFile(file) as arrays:
             features, stamp = arrays["features"].astype(np.float32), str(arrays["sought_stamp"])
             pool = Pool(features, arrays["prior"], arrays["matched_elsewhere"], arrays["metadata"])
             is_whole, catalog_revision, revision, when = arrays["facts"]
@@ -105,5 +107,5 @@ def _matched_elsewhere(query: Query, items: np.ndarray) -> np.ndarray:
     return np.column_stack([np.searchsorted(items, matched), np.unique(queries, return_inverse=True)[1]])
 
 
-def _path(query: Query) -> Path:
+def pool_path(query: Query) -> Path:
     return settings.HOME / "pools" / f"{query.project.vector_set.uid}-{query.id}.npz"

@@ -6,6 +6,7 @@ import time
 from collections import OrderedDict
 from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from uuid import UUID
 
 import numpy as np
@@ -19,6 +20,7 @@ from workbench.annotation.models import Query
 from workbench.annotation.pools import PublishedPool, read_pool, sought_stamp
 from workbench.annotation.tasks import score_pool
 from workbench.catalog.vector_sets import ROWS_IN_A_QUERY
+from workbench.jobs.scoring import Unanswered
 
 logger = logging.getLogger(__name__)
 
@@ -121,8 +123,11 @@ def queue_of(query: Query) -> Queue:
     hold what the filters no longer keep."""
     queue = _kept(query) or _load(query) or renew(query, None)
     is_tiny_and_behind = queue.has_missed_items(query) and len(queue.tallied) < SMALL_POOL
-    if is_tiny_and_behind or queue.published.sought_stamp != sought_stamp(query):
+    if queue.published.sought_stamp != sought_stamp(query):
         return renew(query, queue)
+    if is_tiny_and_behind:
+        with suppress(Unanswered):
+            return renew(query, queue)
 
     if queue.renewal is None and queue.is_stale(query):
         queue.rejections_at_renewal = queue.rejections
@@ -155,8 +160,9 @@ def _without_rivals_choices(query: Query, answers: dict[int, float | None]) -> d
 def _renew_in_background(query_id: int, old: Queue) -> None:
     try:
         renew(Query.objects.select_related("project__vector_set").get(id=query_id), old)
-    except Exception:
-        logger.exception("The pool of query %s was not renewed", query_id)
+    except Exception as error:
+        if not isinstance(error, Unanswered):  # which the pages say already
+            logger.exception("The pool of query %s was not renewed", query_id)
         old.renewal = None
     finally:
         connection.close()

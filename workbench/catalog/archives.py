@@ -13,6 +13,7 @@ from retrieval.imagery.addresses import is_address
 from retrieval.imagery.archives import open_archive
 from retrieval.imagery.files import digest
 from retrieval.wording import _, verbatim
+from workbench import storage
 from workbench.catalog.models import Archive, File, Item
 from workbench.catalog.sources import check_holds_imagery
 from workbench.errors import Refusal
@@ -102,7 +103,8 @@ def _holder_of(project: Project, path: Path) -> Archive | None:
 def _moved_to(project: Project, path: Path) -> Archive | None:
     """An archive that is gone from its place, and whose images are found under `path` by their hashes."""
     for archive in project.archives.all():
-        if not archive.location.exists():
+        is_elsewhere = storage.is_shared() and not Path(archive.path).is_absolute()
+        if not (is_elsewhere or archive.location.exists()):
             items = Item.windows.filter(file__archive=archive, retired=False)
             hashes = dict(items.values_list("file_id", "chip__scene__sha256").distinct()[:FILES_TO_PROVE_A_MOVE])
             found = [_holds(path, file.hashed_paths, hashes[file.id]) for file in File.objects.filter(id__in=hashes)]

@@ -4,6 +4,7 @@ from django.conf import settings
 
 from retrieval.imagery.pictures import as_jpeg
 from retrieval.imagery.synthetic import SAVED_SIDE, scenes
+from workbench import storage
 from workbench.catalog.archives import start_ingest
 from workbench.files import replacing
 from workbench.projects.models import Project
@@ -19,6 +20,7 @@ def start_demo() -> Project:
         for path, (_, image) in zip(paths, scenes(DEMO_IMAGES), strict=True):
             with replacing(path, durable=False) as out:
                 out.write(as_jpeg(image, side=SAVED_SIDE))
+        storage.push(folder)
 
     project = Project.objects.filter(synthetic=True).first()
     project = project or create_project(name=free_name("synthetic-demo"), synthetic=True)

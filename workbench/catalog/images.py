@@ -17,7 +17,7 @@ from retrieval.imagery.rendering import Rendering, render
 from retrieval.imagery.tiling import MOST_SIDE, Window
 from retrieval.wording import _
 from workbench.catalog.models import PHOTO, File, Item
-from workbench.catalog.sources import files_of, raster_in
+from workbench.catalog.sources import files_of, pull_archive, raster_in
 from workbench.catalog.thumbnails import THUMBNAIL_SIDE, keep_thumbnail, thumbnail_of
 
 FULL_SIDE = 8192
@@ -84,6 +84,7 @@ def _check_once(file: File, sha256: str, stamp: str) -> None:
 
 
 def _files(file: File) -> Files:
+    pull_archive(file.archive, file)
     return files_of(file.archive, remote=bool(file.stac))
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from django.db.models import F, Q, Sum
 
 from retrieval.change.grids import pooled
-from retrieval.encoders import Encoder
+from retrieval.encoders import Checkpoint, Encoder
 from retrieval.given_vectors import read_given_vectors
 from retrieval.vectors import normalise
 from retrieval.wording import _
@@ -54,7 +54,7 @@ def _work(archive: Archive, job: Job, progress: Progress, seconds: float) -> Non
     if progress.stage != STAGE:
         progress.report(_("Loading the model"))
     vector_set = vector_set_of(archive.project)
-    given, needs_encoder = _given(archive, vector_set, job.options.get("vectors"))
+    given, needs_encoder = _given(archive, vector_set, job)
     encoder = encoder_of(vector_set) if needs_encoder else None
 
     planner = Planner(archive, files_of(archive), Cutting.of(archive.project), fields_of(archive.project), given)
@@ -83,14 +83,14 @@ def _windows(archive: Archive) -> tuple[int, int]:
     return sums["all"] - sums["left"], sums["all"]
 
 
-def _given(archive: Archive, vector_set: VectorSet, path: str | None) -> tuple[Mapping[str, np.ndarray], bool]:
+def _given(archive: Archive, vector_set: VectorSet, job: Job) -> tuple[Mapping[str, np.ndarray], bool]:
     """The given vectors, and whether any pending file lacks one."""
-    if path is None:
+    if (path := job.options.get("vectors")) is None:
         return {}, True
 
-    given = read_given_vectors(Path(path), checkpoint_of(vector_set))
-    files = list(archive.files.values_list("path", "state"))
-    if not any(name in given for name, _ in files):
+    given, files = _read_once(Path(path), checkpoint_of(vector_set), job), archive.files.values_list("path", flat=True)
+    pending = files.filter(state=File.State.PENDING)
+    if not any(name in given for name in files.iterator()):
         raise Refusal(
             _(
                 "No name in %(vectors)s is a file of %(archive)s: it has %(given)s where %(wanted)s would fit. "
@@ -98,10 +98,20 @@ def _given(archive: Archive, vector_set: VectorSet, path: str | None) -> tuple[M
                 vectors=Path(path).name,
                 archive=archive.location.name,
                 given=next(iter(given), _("none")),
-                wanted=files[0][0],
+                wanted=files[0],
             )
         )
-    return given, any(name not in given for name, state in files if state == File.State.PENDING)
+    if "all_given" not in job.options:
+        job.options["all_given"] = all(name in given for name in pending.iterator())
+        Job.objects.filter(id=job.id, lease=job.lease).update(options=job.options)
+    return given, not job.options["all_given"]
+
+
+def _read_once(path: Path, checkpoint: Checkpoint, job: Job) -> Mapping[str, np.ndarray]:
+    """A command takes all of a job's steps with one `Job`, and a million vectors take long to read."""
+    if "given" not in vars(job):
+        vars(job)["given"] = read_given_vectors(path, checkpoint)
+    return vars(job)["given"]
 
 
 def _pending(archive: Archive) -> Iterator[File]:

@@ -14,6 +14,7 @@ from retrieval.imagery.rasters import Raster
 from retrieval.imagery.rendering import Rendering
 from retrieval.imagery.tiling import USUAL_SIDE, Cut, Window, side_in_pixels
 from retrieval.vectors import VectorFile
+from workbench.catalog.vector_files import vector_file
 from workbench.projects.models import Project
 from workbench.wording import MessageField
 lazy from retrieval.index import as_floats
@@ -269,7 +270,7 @@ class VectorSet(models.Model):
 
     @property
     def file(self) -> VectorFile:
-        return VectorFile(settings.HOME / "vectors" / f"{self.uid}.f16", self.dimensions)
+        return vector_file(self.uid, self.dimensions)
 
 
 class Vector(models.Model):
@@ -305,7 +306,7 @@ class GridSet(models.Model):
 
     @property
     def file(self) -> VectorFile:
-        return VectorFile(settings.HOME / "vectors" / f"{self.uid}.f16", self.side**2 * self.dimensions)
+        return vector_file(self.uid, self.side**2 * self.dimensions)
 
     def read(self, rows: np.ndarray) -> np.ndarray:
         """Of the shape (rows, cells, dimensions)."""

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from django.conf import settings
 
+from retrieval.imagery.addresses import is_address
 from retrieval.imagery.archives import open_archive
 from retrieval.imagery.entries import FORMAT_NAMES, Entry
 from retrieval.imagery.files import Files
@@ -13,6 +14,7 @@ from retrieval.imagery.regridding import Regridded
 from retrieval.imagery.remote import LocalOrRemote, Remote
 from retrieval.imagery.stac import scenes_in, stac_files
 from retrieval.wording import _
+from workbench import storage
 from workbench.catalog.addresses import allowed_prefixes
 from workbench.catalog.models import Archive, File
 from workbench.errors import Refusal
@@ -20,6 +22,21 @@ from workbench.errors import Refusal
 
 def uploads_folder() -> Path:
     return settings.HOME / "uploads"
+
+
+def pull_archive(archive: Archive, file: File | None = None) -> None:
+    """An upload may have come to another machine. With a `file`, only what that is read from."""
+    if not storage.is_shared() or Path(archive.path).is_absolute():
+        return
+
+    place = archive.location
+    if place.suffix.lower() == ".zip":
+        storage.pull(place)
+    elif file and not file.stac:
+        for part in file.parts or [file.path]:
+            storage.pull(place / part)
+    elif not (file and all(is_address(path) or (place / path).exists() for path in file.hashed_paths)):
+        storage.pull_folder(place)
 
 
 def entries_of(archive: Archive) -> Iterator[Entry]:

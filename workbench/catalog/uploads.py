@@ -8,17 +8,18 @@ from pathlib import Path
 from typing import Any
 
 from django.core.files.uploadedfile import UploadedFile
-from filelock import FileLock
 
 from retrieval.errors import InputError
 from retrieval.imagery.entries import READABLE_SUFFIXES, is_imagery, is_json
 from retrieval.imagery.stac import is_stac
 from retrieval.wording import _, cleaned
+from workbench import storage
 from workbench.catalog.archives import checked_path, start_ingest
 from workbench.catalog.sources import holds_imagery, uploads_folder
 from workbench.errors import Refusal
 from workbench.files import replacing
 from workbench.jobs.models import Job
+from workbench.locks import exclusive
 from workbench.projects.models import Project
 
 MAX_NAME_BYTES = 240
@@ -36,13 +37,17 @@ def ingest_uploads(*, project: Project, files: Sequence[UploadedFile]) -> list[J
 
     root = uploads_of(project.id)
     root.mkdir(parents=True, exist_ok=True)
-    with FileLock(root / ".lock"):
+    with exclusive(f"uploads-{project.id}"):
         zips = [_keep_zip(file, root / "zips") for file in files if _is_zip(file)]
         images = [_keep(file, root / "uploads") for file in files if not _is_zip(file)]
+        for path in (*zips, *images):
+            storage.push(path)
 
     # A world file or a metadata file may well come a request ahead of its image.
     has_images = any(image.suffix.lower() in READABLE_SUFFIXES for image in images)
-    loose = [images[0].parent] if images and (has_images or holds_imagery(images[0].parent)) else []
+    loose = (
+        [images[0].parent] if images and (has_images or holds_imagery(storage.pull_folder(images[0].parent))) else []
+    )
     return [start_ingest(project=project, path=path) for path in dict.fromkeys(zips + loose)]
 
 
@@ -70,7 +75,7 @@ def _keep(file: UploadedFile, folder: Path) -> Path:
     name, digest = Path(str(file.name)), _digest(file)
     for number in count(1):
         path = folder / (name if number == 1 else f"{name.stem} ({number}){name.suffix}")
-        if not path.exists():
+        if not storage.pull(path).exists():
             with replacing(path) as out:
                 file.seek(0)
                 shutil.copyfileobj(file, out)

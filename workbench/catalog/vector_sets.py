@@ -1,6 +1,7 @@
 """Stores and finds the vectors of chips."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext, suppress
 from functools import lru_cache
 from itertools import batched
 from typing import Any, NamedTuple
@@ -11,9 +12,11 @@ from django.conf import settings
 from django.db.models import Exists, F, Model, OuterRef, QuerySet
 
 from retrieval.encoders import Checkpoint, Encoder, find_checkpoint, load_encoder
+from retrieval.errors import InputError
 from retrieval.vectors import checksum
 from retrieval.wording import _
 from workbench.catalog.models import OFFERED, Chip, GridSet, Item, Pair, Vector, VectorSet
+from workbench.catalog.remote_encoders import remote_encoder
 from workbench.errors import Refusal
 from workbench.projects.models import Project
 
@@ -42,7 +45,7 @@ def checkpoint_of(vector_set: VectorSet) -> Checkpoint:
         raise Refusal(
             _(
                 "The model %(model)s has changed since this project's imagery was encoded. Put the earlier one "
-                "back, or make a new project.",
+                "back, or change the project's encoder.",
                 model=checkpoint.name,
             )
         )
@@ -50,6 +53,8 @@ def checkpoint_of(vector_set: VectorSet) -> Checkpoint:
 
 
 def encoder_of(vector_set: VectorSet) -> Encoder:
+    if settings.ASKS_FOR_SCORING:
+        return remote_encoder(vector_set.project.encoder, vector_set.model_version)
     return load_encoder(checkpoint_of(vector_set))
 
 
@@ -72,10 +77,11 @@ def known_vectors(vector_set: VectorSet, chips: Sequence[Chip]) -> dict[str, New
     found = {}
     for vector in stored.select_related("chip__scene", "vector_set"):
         is_own, grids = vector.vector_set_id == vector_set.id, (grid_sets or {}).get(vector.vector_set_id)
-        grid = grids.read(np.array([vector.row]))[0] if grids and vector.row < grids.count else None
-        may_use = is_own or (not vector.given and (grid_sets is None or grid is not None))
-        if may_use and (values := vector.vector_set.file.intact(vector.row, vector.checksum)) is not None:
-            found[vector.chip.key] = NewVector(values, given=False, grid=grid)
+        with nullcontext() if is_own else suppress(InputError):  # Another project's loss is no matter here.
+            grid = grids.read(np.array([vector.row]))[0] if grids and vector.row < grids.count else None
+            may_use = is_own or (not vector.given and (grid_sets is None or grid is not None))
+            if may_use and (values := vector.vector_set.file.intact(vector.row, vector.checksum)) is not None:
+                found[vector.chip.key] = NewVector(values, given=False, grid=grid)
     return found
 
 

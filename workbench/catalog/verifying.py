@@ -9,13 +9,14 @@ from retrieval.errors import InputError
 from retrieval.vectors import VectorFile, checksum
 from workbench.catalog.images import check_source
 from workbench.catalog.models import Item, VectorSet
+from workbench.catalog.sources import pull_archive
 from workbench.projects.models import Project
 
 
 def faults(project: Project) -> Iterator[str]:
     yield from _file_faults(project)
 
-    for name in project.items.filter(chip__vectors=None).values_list("name", flat=True):
+    for name in project.items.filter(chip__vectors=None, retired=False).values_list("name", flat=True):
         yield f"{name} has no vector."
     for vector_set in VectorSet.objects.filter(project=project):
         yield from vector_faults(vector_set.file, vector_set.count, vector_set.vectors.all(), "vector")
@@ -26,6 +27,7 @@ def faults(project: Project) -> Iterator[str]:
 def _file_faults(project: Project) -> Iterator[str]:
     for archive in project.archives.all():
         items = Item.windows.filter(file__archive=archive, retired=False)
+        pull_archive(archive)
         if not archive.location.exists():
             if items.exists():
                 yield f"{archive.location} is gone. If it has moved, ingest its new place to relink it."

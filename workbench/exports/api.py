@@ -5,11 +5,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from workbench import storage
 from workbench.downloads import DownloadView
 from workbench.errors import Refusal
 from workbench.exports.exporting import export_for, remove_export, start_export
 from workbench.exports.previews import preview_of
-from workbench.exports.serializers import ExportInput, ExportOutput, PreviewOutput, selection_in
+from workbench.exports.serializers import ExportInput, ExportOutput, ExportPreviewOutput, selection_in
 from workbench.paging import ListView, paged_reply
 from workbench.projects.access import person_of, project_for
 from workbench.projects.models import Role
@@ -30,11 +31,11 @@ class Exports(ListView):
 
 
 class Previews(APIView):
-    @extend_schema(request=ExportInput, responses=PreviewOutput)
+    @extend_schema(request=ExportInput, responses=ExportPreviewOutput)
     def post(self, request: Request, project: str) -> Response:
         """Counts what such an export would hold, before splits are dealt. For admins."""
         selection = selection_in(project_for(request, project, Role.ADMIN), request.data)
-        return Response(PreviewOutput(preview_of(selection)).data)
+        return Response(ExportPreviewOutput(preview_of(selection)).data)
 
 
 class OneExport(APIView):
@@ -57,6 +58,6 @@ class Download(DownloadView):
         found = export_for(request, export)
         if found.labels is None:
             raise Refusal(gettext("This export is not finished."), status=409)
-        if not found.path.exists():
+        if not storage.pull(found.path).exists():
             raise Refusal(gettext("This export's file was deleted. Make a new export."), status=410)
         return FileResponse(found.path.open("rb"), as_attachment=True, content_type="application/octet-stream")

@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext_noop
 
 from retrieval.wording import _
+from workbench import storage
 from workbench.errors import Refusal
 from workbench.exports.choices import Choices, Selection
 from workbench.exports.models import Export
@@ -51,6 +52,7 @@ def export_step(job: Job, progress: Progress) -> bool:
     if export.labels is None:
         shutil.rmtree(export.path.parent, ignore_errors=True)  # what a kill has left
         about = export_to_zip(Selection(export.project, Choices(**export.choices)), export.path, progress)
+        storage.push(export.path)
 
         export.summary = {**about["counts"], "left_out": about["left_out"]}
         export.labels, export.sha256 = about["counts"]["labels"], digest_of(export.path)
@@ -66,7 +68,7 @@ def remove_export(export: Export) -> None:
         Export.objects.filter(id=export.id).delete()
         Job.objects.filter(kind=EXPORT, subject=export.id).delete()
         log_change(export.project_id, gettext_noop("Deleted the export %(name)s."), name=export.file_name)
-    shutil.rmtree(export.path.parent, ignore_errors=True)
+    storage.remove(export.path.parent)
 
 
 def export_for(request: HttpRequest, export_id: int) -> Export:

@@ -111,7 +111,7 @@ def _check(selection: Selection, format: Format) -> None:
         raise Refusal(_("%(format)s takes its images as: %(ways)s.", format=choices.format, ways=", ".join(ways)))
 
 
-class PreviewOutput(serializers.Serializer):
+class ExportPreviewOutput(serializers.Serializer):
     items = serializers.IntegerField()
     labels = serializers.IntegerField()
     matches = serializers.IntegerField()

@@ -13,6 +13,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_noop
 
 from retrieval.wording import _, packed
+from workbench import storage
 from workbench.catalog.uploads import check_name
 from workbench.errors import Refusal
 from workbench.files import replacing
@@ -29,12 +30,16 @@ lazy from workbench.imports.importing import run_import
 lazy from workbench.imports.taking import Request
 
 IMPORT = "import"
-KEPT_FOR = timedelta(days=7)
+KEPT_FOR, STALE_REMOVED = timedelta(days=7), 20
 
 
 def start_import(*, project: Project, author: Person, file: Sequence[UploadedFile], **options: Any) -> Import:
-    for stale in project.imports.filter(created__lt=timezone.now() - KEPT_FOR).exclude(job__state__in=ACTIVE):
-        shutil.rmtree(stale.folder, ignore_errors=True)
+    for stale in (
+        project.imports.filter(created__lt=timezone.now() - KEPT_FOR)
+        .exclude(job__state__in=ACTIVE)
+        .order_by("-id")[:STALE_REMOVED]
+    ):
+        storage.remove(stale.folder)
 
     uploads = {str(one.name): one for one in file}
     new = Import(
@@ -44,6 +49,7 @@ def start_import(*, project: Project, author: Person, file: Sequence[UploadedFil
         check_name(name)
         with replacing(new.folder / name) as out:
             shutil.copyfileobj(upload, out)
+    storage.push(new.folder)
     return _queue(new, options)
 
 
@@ -70,7 +76,7 @@ def _queue(one: Import, options: Mapping[str, Any]) -> Import:
 def import_step(job: Job, progress: Progress) -> bool:
     one = Import.objects.select_related("project", "author").get(id=job.subject)
     if one.report is None:
-        paths = [one.folder / name for name in one.files]
+        paths = [storage.pull(one.folder / name) for name in one.files]
         if not all(path.exists() for path in paths):
             raise Refusal(_("The file is no longer on the server. Upload it again."))
 
@@ -80,7 +86,7 @@ def import_step(job: Job, progress: Progress) -> bool:
         one.save(update_fields=["report"])
 
     if one.is_finished:
-        shutil.rmtree(one.folder, ignore_errors=True)
+        storage.remove(one.folder)
     return True
 
 

@@ -7,7 +7,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from workbench.jobs.models import Job
-from workbench.jobs.queueing import cancel
+from workbench.jobs.queueing import cancel, retry
 from workbench.paging import ListView, paged_reply
 from workbench.projects.access import project_for, require
 from workbench.projects.models import Role
@@ -38,6 +38,13 @@ class Cancel(APIView):
     def post(self, request: Request, job: int) -> Response:
         """Stops a job, and keeps what it has done. For admins."""
         return Response(JobOutput(cancel(_job_for(request, job))).data)
+
+
+class Retry(APIView):
+    @extend_schema(request=None, responses=JobOutput)
+    def post(self, request: Request, job: int) -> Response:
+        """Queues a failed or cancelled job again. It goes on from where it was. For admins."""
+        return Response(JobOutput(retry(_job_for(request, job))).data)
 
 
 def _job_for(request: HttpRequest, job_id: int) -> Job:

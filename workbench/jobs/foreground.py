@@ -4,16 +4,19 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from django.db import transaction
 from tqdm import tqdm
 
 from retrieval.wording import _
 from workbench.errors import Refusal
+from workbench.jobs.kinds import queue_followers
 from workbench.jobs.models import Job, State
 from workbench.jobs.progress import Progress
 from workbench.jobs.queueing import cancel, sweep
 from workbench.jobs.running import HEARTBEAT_SECONDS, run_step, take
+from workbench.projects.models import Project
 
 LOG_EVERY_SECONDS = 15
 
@@ -34,6 +37,13 @@ def run_in_foreground(start: Callable[[], Job]) -> Job:
     if job.state != State.DONE:
         raise Refusal(job.error or _("The job was cancelled."))
     return job
+
+
+def finish_followers(project: Project, kind: str) -> None:
+    """A command does itself what a worker would do after a job of this kind."""
+    for job in queue_followers(project, kind):
+        if job.is_active:
+            run_in_foreground(partial(Job.objects.get, id=job.id))
 
 
 @contextmanager

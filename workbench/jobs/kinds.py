@@ -1,6 +1,7 @@
 """The kinds of job. Each app registers its own from its tasks.py."""
 
 from collections.abc import Callable
+from enum import StrEnum
 from functools import cache
 
 from django.utils.module_loading import autodiscover_modules
@@ -13,12 +14,20 @@ from workbench.projects.models import Project
 Step = Callable[[Job, Progress], bool]
 Follower = Callable[[Project], Job | None]
 
-_steps: dict[str, Step] = {}
+
+class Queue(StrEnum):
+    SCORING = "scoring"  # what someone waits for
+    ENCODING = "encoding"
+    TRAINING = "training"
+    JOBS = "jobs"  # the rest, which need no model
+
+
+_steps: dict[str, tuple[Step, Queue]] = {}
 _followers: dict[str, list[Follower]] = {}
 
 
-def register(kind: str, step: Step) -> None:
-    _steps[kind] = step
+def register(kind: str, step: Step, queue: Queue = Queue.JOBS) -> None:
+    _steps[kind] = step, queue
 
 
 def follow(kind: str, follower: Follower) -> None:
@@ -26,12 +35,19 @@ def follow(kind: str, follower: Follower) -> None:
     _followers.setdefault(kind, []).append(follower)
 
 
-def queue_followers(job: Job) -> None:
-    for follower in _followers.get(job.kind, []):
-        follower(job.project)
+def queue_followers(project: Project, kind: str) -> list[Job]:
+    return [job for follower in _followers.get(kind, []) if (job := follower(project))]
+
+
+def step_of(kind: str) -> Step:
+    return _registered(kind)[0]
+
+
+def queue_of(kind: str) -> Queue:
+    return _registered(kind)[1]
 
 
 @cache
-def step_of(kind: str) -> Step:
+def _registered(kind: str) -> tuple[Step, Queue]:
     autodiscover_modules("tasks")
     return _steps[kind]

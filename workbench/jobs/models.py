@@ -57,3 +57,13 @@ class Job(models.Model):
         if minutes:
             return gettext("about %(minutes)s min left") % {"minutes": minutes}
         return gettext("under a minute left")
+
+
+class Worker(models.Model):
+    """A process that serves queues. It gives a sign of life every few seconds."""
+
+    name = models.TextField(unique=True)  # its machine, its process and a random part
+    queues = models.JSONField()
+    device = models.TextField()
+    started = models.DateTimeField(auto_now_add=True)
+    seen = models.DateTimeField()

@@ -6,8 +6,10 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
+from retrieval.wording import _
+from workbench.errors import Refusal
 from workbench.jobs.models import ACTIVE, Job, State
-from workbench.jobs.tasks import advance
+from workbench.jobs.tasks import send
 from workbench.projects.models import Project
 
 STALLED_AFTER = timedelta(seconds=20)
@@ -23,7 +25,7 @@ def queue_job(*, project: Project, kind: str, subject: int, title: str, options:
     job, _ = Job.objects.update_or_create(kind=kind, subject=subject, defaults=defaults)
 
     # If the broker is down the row still stands, and the sweeper sends it later.
-    transaction.on_commit(lambda: advance.delay(job.id), robust=True)
+    transaction.on_commit(lambda: send(job.id, kind), robust=True)
     return job
 
 
@@ -33,9 +35,20 @@ def cancel(job: Job) -> Job:
     return job
 
 
+def retry(job: Job) -> Job:
+    """A failed or cancelled job goes on from where it was."""
+    ended = Job.objects.filter(id=job.id, state__in=[State.FAILED, State.CANCELLED])
+    if not ended.update(state=State.QUEUED, error="", touched=timezone.now()):
+        raise Refusal(_("Only a job that has failed or was cancelled can be tried again."), status=409)
+
+    transaction.on_commit(lambda: send(job.id, job.kind), robust=True)
+    job.refresh_from_db()
+    return job
+
+
 def sweep() -> None:
     """Queues again the jobs whose worker has died or whose message was lost."""
     stalled = Job.objects.filter(state__in=ACTIVE, touched__lt=timezone.now() - STALLED_AFTER)
-    for job_id in list(stalled.values_list("id", flat=True)):
+    for job_id, kind in list(stalled.values_list("id", "kind")):
         if stalled.filter(id=job_id).update(state=State.QUEUED, lease=None, touched=timezone.now()):
-            advance.delay(job_id)
+            send(job_id, kind)

@@ -1,6 +1,5 @@
 """Deletes a project with all that is its own. Imagery that it reads in place is never touched."""
 
-import shutil
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,17 +11,22 @@ from django.utils import timezone
 from django.utils.translation import gettext_noop
 
 from retrieval.wording import _
+from workbench import storage
 from workbench.annotation.models import Label, Vote
+from workbench.annotation.pools import pool_path
 from workbench.catalog.models import Archive, Chip, VectorSet
 from workbench.catalog.thumbnails import thumbnail_of
 from workbench.catalog.uploads import uploads_of
+from workbench.catalog.vector_files import places_of
 from workbench.errors import Refusal
+from workbench.files import files_in
 from workbench.jobs.models import State
 from workbench.jobs.queueing import STALLED_AFTER
-from workbench.operations.backups.holdings import files_in, made_by
+from workbench.operations.backups.holdings import vector_files
 from workbench.projects.changes import log_change
 from workbench.projects.models import Person, Project
 from workbench.reports.models import Report
+from workbench.search.models import StoredIndex
 from workbench.tables.models import Table
 
 
@@ -54,7 +58,7 @@ def loss_of(project: Project) -> Loss:
         reports=Report.objects.filter(project=project).count(),
         models=project.versions.count(),
         exports=project.exports.exclude(labels=None).count(),
-        uploads=sum(file.name != ".lock" for folder in uploads for file in files_in(folder)),
+        uploads=sum(len(storage.listing(folder) or list(files_in(folder))) for folder in uploads),
         kept=[str(place) for place in places if not any(map(place.is_relative_to, uploads))],
     )
 
@@ -76,12 +80,25 @@ def delete_project(project: Project, *, confirm: str) -> None:
         if job := project.jobs.filter(state=State.RUNNING, touched__gt=timezone.now() - STALLED_AFTER).first():
             raise Refusal(_("A job is running: %(title)s. Cancel it, or wait for it.", title=job.title), status=409)
 
-        places = [*made_by(project), *_own_uploads(project), *(one.folder for one in project.imports.all())]
+        places = _files_of(project)
         _delete_rows(project)
         log_change(None, gettext_noop("Deleted the project %(name)s."), name=project.name)
 
-    for place in (*places, *caches):
-        shutil.rmtree(place, ignore_errors=True) if place.is_dir() else place.unlink(missing_ok=True)
+    storage.remove(*places)
+    for place in caches:
+        storage.remove_copy(place)
+
+
+def _files_of(project: Project) -> list[Path]:
+    return [
+        *(place for file, _count in vector_files(project) for place in places_of(file)),
+        *(version.folder for version in project.versions.all()),
+        *(upload.folder for upload in project.imports.all()),
+        *(export.path.parent for export in project.exports.all()),
+        *(index.path for index in StoredIndex.objects.filter(vector_set__project=project)),
+        *map(pool_path, project.queries.select_related("project__vector_set")),
+        *_own_uploads(project),
+    ]
 
 
 def _delete_rows(project: Project) -> None:
@@ -118,9 +135,4 @@ def _caches_of(project: Project) -> list[Path]:
     thumbnails = (
         filter(Path.exists, map(thumbnail_of, chips.iterator())) if (settings.HOME / "thumbnails").exists() else ()
     )
-    uids = VectorSet.objects.filter(project=project).values_list("uid", flat=True)
-    return [
-        *thumbnails,
-        *(pool for uid in uids for pool in settings.HOME.glob(f"pools/{uid}-*")),
-        settings.HOME / "maps",
-    ]
+    return [*thumbnails, settings.HOME / "maps"]

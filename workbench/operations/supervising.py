@@ -5,12 +5,13 @@ import os
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 
 from django.conf import settings
 from django.db import connection
 
+from workbench.errors import first_line
 from workbench.jobs.queueing import sweep
 
 logger = logging.getLogger(__name__)
@@ -24,30 +25,47 @@ def supervised_worker() -> Iterator[None]:
     for message in settings.BROKER_FOLDER.glob("*"):
         message.unlink(missing_ok=True)
 
-    ended = threading.Event()
-    thread = threading.Thread(target=_supervise, args=[ended], daemon=True)
+    worker = _start_worker()
+
+    def replace_if_dead() -> None:
+        nonlocal worker
+        if worker.poll() is not None:
+            logger.warning("The worker ended with code %s. Starting another.", worker.returncode)
+            worker = _start_worker()
+
+    try:
+        with _every_few_seconds(replace_if_dead), sweeping():
+            yield
+    finally:
+        worker.kill()
+        worker.wait()
+
+
+def sweeping() -> AbstractContextManager[None]:
+    return _every_few_seconds(_sweep)
+
+
+def _sweep() -> None:
+    try:
+        sweep()
+    except Exception as error:  # The database or the broker is away. The next round tries again.
+        logger.warning("Cannot sweep for stalled jobs: %s", first_line(error))
+        connection.close()
+
+
+@contextmanager
+def _every_few_seconds(check: Callable[[], None]) -> Iterator[None]:
+    def repeat() -> None:
+        while not ended.wait(CHECK_EVERY_SECONDS):
+            check()
+
+    ended, thread = threading.Event(), threading.Thread(target=repeat, daemon=True)
     thread.start()
     try:
         yield
     finally:
         ended.set()
         thread.join()
-
-
-def _supervise(ended: threading.Event) -> None:
-    worker = _start_worker()
-    while not ended.wait(CHECK_EVERY_SECONDS):
-        if worker.poll() is not None:
-            logger.warning("The worker ended with code %s. Starting another.", worker.returncode)
-            worker = _start_worker()
-        try:
-            sweep()
-        except Exception as error:  # The database or the broker is away. The next round tries again.
-            logger.warning("Cannot sweep for stalled jobs: %s", error)
-            connection.close()
-
-    worker.kill()
-    worker.wait()
 
 
 def _start_worker() -> subprocess.Popen[bytes]:

@@ -9,14 +9,14 @@ from django.db import transaction
 from django.db.models import F
 
 from retrieval.change.grids import pooled
-from retrieval.encoders import Checkpoint, Encoder, find_backbone, load_encoder
+from retrieval.encoders import Checkpoint, Encoder, load_encoder
 from retrieval.errors import InputError
 from retrieval.wording import _
 from workbench.catalog.images import picture_of
 from workbench.catalog.ingesting import STEP_SECONDS
 from workbench.catalog.models import GridSet, Item, VectorSet
-from workbench.catalog.vector_sets import append_grids, checkpoint_of, even_grid, own_grids
-from workbench.errors import Refusal
+from workbench.catalog.remote_encoders import checkpoint_named, remote_encoder
+from workbench.catalog.vector_sets import append_grids, encoder_of, even_grid, own_grids
 from workbench.jobs.progress import Progress
 
 STAGE = _("Looking at each part of the images")
@@ -41,11 +41,9 @@ def backbone_of(grid_set: GridSet) -> Encoder:
 
 
 def backbone_named(vector_set: VectorSet, name: str, version: str) -> Encoder:
-    place = str(settings.HOME / name) if name.startswith("./") else name
-    checkpoint = find_backbone(place) if name else checkpoint_of(vector_set)
-    if checkpoint.version != version:
-        raise Refusal(_("The model %(model)s has changed since it was used in training.", model=checkpoint.name))
-    return load_encoder(checkpoint)
+    if not name:
+        return encoder_of(vector_set)
+    return remote_encoder(name, version) if settings.ASKS_FOR_SCORING else load_encoder(checkpoint_named(name, version))
 
 
 def fill_followed(vector_set: VectorSet, progress: Progress) -> bool:

@@ -3,6 +3,7 @@
 from workbench.catalog.ingesting import note_listed, work_on
 from workbench.catalog.listing import list_files
 from workbench.catalog.models import Archive
+from workbench.catalog.sources import pull_archive
 from workbench.catalog.vector_sets import vector_set_of
 from workbench.jobs.models import Job
 from workbench.jobs.progress import Progress
@@ -17,6 +18,7 @@ GROWTH = 1.25
 
 def ingest_step(job: Job, progress: Progress) -> bool:
     archive = Archive.objects.select_related("project").get(id=job.subject)
+    pull_archive(archive)
     is_first = not archive.listed
     if is_first:
         list_files(archive, progress)

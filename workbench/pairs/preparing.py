@@ -3,9 +3,7 @@
 from collections.abc import Mapping
 from itertools import batched
 
-from django.conf import settings
 from django.db import transaction
-from filelock import FileLock
 
 from retrieval.change.folders import is_set_of_pairs
 from retrieval.change.lattices import Lattice
@@ -15,6 +13,7 @@ from workbench.catalog.models import Archive, File, Item
 from workbench.catalog.vector_sets import ROWS_IN_A_QUERY
 from workbench.errors import Refusal
 from workbench.jobs.progress import Progress
+from workbench.locks import exclusive
 from workbench.pairs.aligning import Alignment, alignments
 from workbench.pairs.couples import couples_of
 from workbench.pairs.unmatched import NO_PARTNER
@@ -29,7 +28,7 @@ def prepare(archive: Archive, progress: Progress, *, has_given_vectors: bool) ->
         return
 
     # One archive's scenes can decide the lattice of another's.
-    with FileLock(settings.HOME / f"aligning-{project.id}.lock"):
+    with exclusive(f"aligning-{project.id}"):
         couples = couples_of(project)
         if not has_given_vectors:
             _realign(archive, alignments(project, couples, progress))

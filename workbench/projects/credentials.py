@@ -59,6 +59,8 @@ def spend_link(secret: str) -> Person:
 
 def site_address() -> str:
     """Where the server last listened, so that a command can print a link that works."""
+    if settings.SITE_URL:
+        return settings.SITE_URL
     noted = settings.HOME / "address"
     return noted.read_text() if noted.exists() else f"http://127.0.0.1:{DEFAULT_PORT}"
 

@@ -22,7 +22,7 @@ def create_project(*, name: str, encoder: str = "", synthetic: bool = False) -> 
 
     encoder = encoder_name(encoder)
     if encoder != encoder_name(""):
-        find_checkpoint(encoder)  # A project keeps its encoder, so a misspelt one must not get that far.
+        find_checkpoint(encoder)  # so that a misspelt one makes no project
 
     try:
         with transaction.atomic():
@@ -60,7 +60,7 @@ def existing_or_new(*, name: str, encoder: str = "") -> Project:
         return create_project(name=name, encoder=encoder)
 
     if encoder and encoder_name(encoder) != project.encoder:
-        raise Refusal(f"{project.name} uses the encoder {project.encoder}. Another encoder needs a new project.")
+        raise Refusal(f"{project.name} uses the encoder {project.encoder}. The command `encoder` changes it.")
     return project
 
 

@@ -3,16 +3,15 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from django.conf import settings
 from django.db import transaction
 from django.utils.translation import gettext_noop
-from filelock import FileLock
 
 from retrieval.wording import _
 from workbench.annotation.locks import locked
 from workbench.annotation.models import Query
 from workbench.annotation.queries import add_context, same_or_new_query
 from workbench.errors import Refusal
+from workbench.locks import exclusive
 from workbench.projects.changes import log_change
 from workbench.projects.models import Person, Project
 from workbench.proposals.models import Link, Proposal
@@ -41,7 +40,7 @@ def edit(proposed: Proposed, *, text: str | None = None, sentences: Sequence[Map
 
 def accept(project: Project, author: Person, ids: Collection[int]) -> list[Proposed]:
     """Makes a query of each, or brings its query up to date. The lock keeps a double click from making two."""
-    with FileLock(settings.HOME / f"proposals-{project.id}.lock"):
+    with exclusive(f"proposals-{project.id}"):
         for proposed in _chosen(project, ids):
             query, is_news = proposed.rows[0].query, proposed.standing != Standing.ACCEPTED
             if query is None:

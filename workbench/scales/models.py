@@ -1,11 +1,11 @@
 import uuid
 
-from django.conf import settings
 from django.db import models
 
 from retrieval.scales import SCALES, Scale
 from retrieval.vectors import VectorFile
 from workbench.catalog.models import Vector, VectorSet
+from workbench.catalog.vector_files import vector_file
 
 
 class ScaleSet(models.Model):
@@ -28,7 +28,7 @@ class ScaleSet(models.Model):
     def file(self) -> VectorFile:
         """Each row is a block."""
         width = len(self.scale.boxes) * self.vector_set.dimensions
-        return VectorFile(settings.HOME / "vectors" / f"{self.uid}.f16", width)
+        return vector_file(self.uid, width)
 
 
 class Block(models.Model):

@@ -9,7 +9,6 @@ from retrieval.scales import CONTEXT, WINDOWS
 from retrieval.wording import _
 from workbench.catalog.vector_sets import vector_set_of
 from workbench.errors import Refusal
-from workbench.jobs.foreground import run_in_foreground
 from workbench.jobs.models import Job
 from workbench.jobs.queueing import cancel, queue_job
 from workbench.projects.changes import log_change
@@ -48,12 +47,6 @@ def catch_up(project: Project) -> Job | None:
     if in_use is None:
         return None
     return queue_job(project=project, kind=ENCODE_SCALES, subject=in_use.vector_set_id, title=_("Scales"))
-
-
-def finish_scales(project: Project) -> None:
-    """For a command, which does itself what a worker would."""
-    if (job := job_of(project)) and job.is_active:
-        run_in_foreground(lambda: job)
 
 
 def job_of(project: Project) -> Job | None:

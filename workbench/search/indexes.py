@@ -5,10 +5,14 @@ from functools import lru_cache
 from uuid import UUID
 
 import numpy as np
+from django.conf import settings
 
 from retrieval.change.index import PairIndex
+from retrieval.encoders.encoder import pick_device
 from retrieval.index import Index
 from workbench.catalog.models import VectorSet
+from workbench.search.indexing import is_due, is_large, keep_index, read_index, stored_index
+lazy from retrieval.device_index import DeviceIndex
 
 PAIR_COLUMNS = np.dtype([("before_row", np.int64), ("after_row", np.int64), ("change", np.float32)])
 
@@ -17,10 +21,7 @@ def index_of(vector_set: VectorSet) -> Index | PairIndex:
     if vector_set.project.of_pairs:
         return pair_index_of(vector_set)
 
-    index = _kept(vector_set.uid, vector_set.dimensions)
-    if len(index) < vector_set.count:
-        index.catch_up(vector_set.file.rows(vector_set.count))
-    return index
+    return _kept(vector_set.uid, vector_set.dimensions).level_with(vector_set)
 
 
 def pair_index_of(vector_set: VectorSet) -> PairIndex:
@@ -32,6 +33,29 @@ def stored_vectors(vector_set: VectorSet, rows: np.ndarray) -> np.ndarray:
     if vector_set.project.of_pairs:
         return pair_index_of(vector_set).vectors(rows)
     return np.asarray(vector_set.file.rows(int(rows.max(initial=-1)) + 1)[rows], dtype=np.float32)
+
+
+class _Kept:
+    def __init__(self, dimensions: int) -> None:
+        # A process that asks others for scores only looks vectors up.
+        self._device = "" if settings.ASKS_FOR_SCORING else pick_device()
+        self._index = Index(dimensions) if self._device in ("", "cpu") else DeviceIndex(dimensions, self._device)
+        self._lock, self._read = threading.Lock(), UUID(int=0)
+
+    def level_with(self, vector_set: VectorSet) -> Index:
+        if len(self._index) < vector_set.count:
+            self._index.catch_up(vector_set.file.rows(vector_set.count))
+        if self._device == "cpu" and is_large(vector_set):
+            self._follow(vector_set)
+        return self._index
+
+    def _follow(self, vector_set: VectorSet) -> None:
+        stored = stored_index(vector_set)
+        with self._lock:
+            if stored and stored.uid != self._read and (inverted := read_index(stored)) is not None:
+                self._index.inverted, self._read = inverted, stored.uid
+        if is_due(vector_set, stored) or (stored and stored.uid != self._read):
+            keep_index(vector_set.project)
 
 
 class _KeptPairs:
@@ -55,8 +79,8 @@ class _KeptPairs:
 
 
 @lru_cache(maxsize=8)
-def _kept(uid: UUID, dimensions: int) -> Index:
-    return Index(dimensions)
+def _kept(uid: UUID, dimensions: int) -> _Kept:
+    return _Kept(dimensions)
 
 
 @lru_cache(maxsize=8)

@@ -29,7 +29,9 @@ class Pull(NamedTuple):
 
 def unsaved_key(vector_set: VectorSet, sought: Sought) -> Key:
     probe = joint_probe(probes_of(vector_set, sought), index_of(vector_set).sample())
-    return Key(project=vector_set.project, values=packed(probe), text=sought.look, examples=sought.example_ids)
+    key = Key(project=vector_set.project, values=packed(probe), text=sought.look, examples=sought.example_ids)
+    key.made_for = vector_set.uid
+    return key
 
 
 def set_labels(key_id: int, labels: Mapping[int, bool | None]) -> None:

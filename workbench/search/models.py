@@ -1,8 +1,15 @@
+from pathlib import Path
+from typing import Any
+from uuid import UUID, uuid4
+
 import numpy as np
-from django.db import models
+from django.conf import settings
+from django.db import models, transaction
 
 from retrieval.context.weights import USUAL_METADATA, Weights
-from workbench.catalog.models import Item
+from retrieval.wording import _
+from workbench.catalog.models import Item, VectorSet
+from workbench.errors import Refusal
 from workbench.projects.models import Project
 
 
@@ -12,8 +19,17 @@ class Probe(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     values = models.BinaryField()
 
+    made_for: UUID | None = None  # the vector set, as it was then
+
     class Meta:
         abstract = True
+
+    @transaction.atomic
+    def save(self, **options: Any) -> None:
+        vector_sets = VectorSet.objects.select_for_update(no_key=True)
+        if self.made_for and not vector_sets.filter(uid=self.made_for).first():
+            raise Refusal(_("The project’s encoder has just changed. Send this again."), status=409)
+        super().save(**options)
 
     @property
     def vector(self) -> np.ndarray:
@@ -64,3 +80,18 @@ class Weighting(models.Model):
     @property
     def weights(self) -> Weights:
         return Weights(self.metadata, {**Weights().sources, **self.sources})
+
+
+class StoredIndex(models.Model):
+    """The inverted file of a large vector set. A cache."""
+
+    vector_set = models.OneToOneField(VectorSet, models.CASCADE, related_name="+")
+    made_for = models.UUIDField()  # the vector set's uid, which a new encoder changes
+    uid = models.UUIDField(default=uuid4)
+    sha256 = models.CharField(max_length=64)
+    rows = models.BigIntegerField()  # those after them are added by each process as it meets them
+    trained_on = models.BigIntegerField()  # how many rows there were
+
+    @property
+    def path(self) -> Path:
+        return settings.HOME / "indexes" / f"{self.uid}.faiss"

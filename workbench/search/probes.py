@@ -59,12 +59,15 @@ def add_example(*, project: Project, image: UploadedFile) -> Example:
     if (image.size or 0) > MAX_FILE_BYTES:
         raise Refusal(_("An example may be at most %(most)s MB.", most=MAX_FILE_BYTES // 2**20))
 
-    encoder = encoder_of(vector_set_of(project))
+    encoder = encoder_of(vector_set := vector_set_of(project))
     picture = decode(image.read(), side=encoder.decode_side).image
     vector = encoder.encode_pixels([encoder.pixels(picture)])[0]
 
     thumbnail = as_jpeg(picture, side=EXAMPLE_THUMBNAIL_SIDE)
-    return Example.objects.create(project=project, values=packed(vector), thumbnail=thumbnail)
+    example = Example(project=project, values=packed(vector), thumbnail=thumbnail)
+    example.made_for = vector_set.uid
+    example.save()
+    return example
 
 
 def _look_vector(vector_set: VectorSet, look: str) -> np.ndarray:

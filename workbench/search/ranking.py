@@ -3,12 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from retrieval.change.seeking import SHORTLIST, by_likeness
 from retrieval.scales import WHOLE
-from retrieval.scoring import Scores, fused, joint_probe, look_scores, standing, with_labels
+from retrieval.scoring import Blend, Scores, fused, joint_probe, look_scores, spread_of, standing, with_labels
 from workbench.catalog.models import VectorSet
 from workbench.catalog.vector_sets import items_at, vacant_rows
 from workbench.scales.lookup import Scales, scales_of
@@ -48,8 +50,9 @@ class Finder:
 
     def groups(self) -> np.ndarray:
         """For each row, -1 if it may not be shown. Within one group, the look alone all but decides."""
-        groups = self.circumstances.bands(self.size) if self.circumstances else np.zeros(self.size)
-        groups, vacant = groups.astype(np.int32), vacant_rows(self.vector_set)
+        groups = self.circumstances.bands(self.size) if self.circumstances else np.zeros(self.size, np.int32)
+        groups = np.minimum(groups, 0, dtype=np.int32) if self._blend else groups.astype(np.int32, copy=False)
+        vacant = vacant_rows(self.vector_set)
         groups[vacant[vacant < self.size]] = -1
         return groups
 
@@ -58,10 +61,23 @@ class Finder:
         rows, count = [np.empty(0, dtype=np.int64)], max(count, SHORTLIST) if self._of_pairs else count
         for group in np.flatnonzero(np.bincount(groups + 1)[1:]):
             among = groups == group
-            rows.append(self.index.nearest(self.probe, count, among=among))
+            rows.append(self.index.nearest(self.probe, count, among=among, **self._blend))
             if self._scales:
                 rows.append(self._scales.nearest(self.probe, count, among=among))
         return np.unique(np.concatenate(rows))
+
+    @cached_property
+    def _blend(self) -> dict[str, Any]:
+        """For an index that ranks by look and metadata at once. Other scales are scored apart, and need the bands."""
+        found = self.circumstances
+        if not (self.index.can_fuse and found and found.shares) or self._scales:
+            return {}
+
+        sources = np.array([found.evidence.sources[name][found.allowed] for name in found.shares], dtype=np.float32)
+        usual, shares = float((self.sample @ self.probe).mean()), np.array([*found.shares.values()], dtype=np.float32)
+        return {
+            "blend": Blend(usual, spread_of(self.probe, self.sample), shares, sources, found.known.rows[found.allowed])
+        }
 
     def offered(self, rows: dict[int, int]) -> dict[int, int]:
         """Of items with their rows, those that the filters keep. An ingest may have added some since the index."""
@@ -125,6 +141,9 @@ def _split_by_labels(groups: np.ndarray, pulls: Iterable[Pull]) -> np.ndarray:
     for pull in pulls:
         if pull.strength and pull.row < len(groups) and groups[pull.row] >= 0:
             alike[pull.match, pull.strength].append(pull.row)
+
+    if not alike:
+        return groups
 
     split, step = groups.copy(), groups.max(initial=0) + 1
     for number, rows in enumerate(alike.values(), start=1):

@@ -69,7 +69,8 @@ def _likeness(own: float, box: list[float] | None, usual: np.ndarray) -> str:
 
 
 def _box(ranked: Ranked, at: int) -> list[float] | None:
-    return None if np.allclose(ranked.boxes[at], WHOLE) else ranked.boxes[at].astype(float).round(4).tolist()
+    box = ranked.boxes[at].astype(float).round(4).tolist()
+    return None if box == list(WHOLE) else box
 
 
 def _where_and_when(known: Known, position: int) -> dict[str, Any]:

@@ -4,9 +4,12 @@ from typing import Any
 from retrieval.change.reading import read_change
 from retrieval.context.conditions import Conditions
 from retrieval.wording import _
+from workbench.catalog.archives import INGEST
 from workbench.catalog.models import VectorSet
-from workbench.celery import app
+from workbench.jobs.kinds import Queue, follow, register
+from workbench.jobs.scoring import scoring_task
 from workbench.search.circumstances import check_filters, circumstances_of, unknown_names
+from workbench.search.indexing import INDEX, indexing_step, keep_index
 from workbench.search.probes import notice_for, probes_of
 from workbench.search.ranking import finder_for, rank
 from workbench.search.results import best_results
@@ -15,13 +18,13 @@ from workbench.wording import translated
 
 BOTH_DATES = _("Both images of a pair must lie within the dates. Try a longer span.")
 
+register(INDEX, indexing_step, Queue.ENCODING)
+follow(INGEST, keep_index)
 
-@app.task
+
+@scoring_task
 def score(project_id: int, *, top: int, **asked: Any) -> dict[str, Any]:
-    """The body of a search reply. It takes and returns JSON alone, so any worker can run it.
-
-    Its words are in the active language, which in a worker is English.
-    """
+    """The body of a search reply, in the active language."""
     vector_set = VectorSet.objects.select_related("project").filter(project_id=project_id).first()
     if vector_set is None:
         nothing: dict[str, Any] = {"results": [], "notice": None, "reading": None, "like": [], "context": []}

@@ -10,7 +10,7 @@ from workbench.paging import ListView, paged_reply
 from workbench.projects.access import project_for
 from workbench.projects.models import Role
 from workbench.thesaurus.entries import add_entries, change_entry, entry_for, import_entries, remove_entry
-from workbench.thesaurus.serializers import EntryInput, EntryOutput, GlossaryInput, ImportOutput
+from workbench.thesaurus.serializers import EntryInput, EntryOutput, GlossaryInput, ThesaurusImportOutput
 
 
 class Entries(ListView):
@@ -31,11 +31,11 @@ class Entries(ListView):
 class Import(APIView):
     parser_classes = [MultiPartParser]
 
-    @extend_schema(request=GlossaryInput, responses=ImportOutput)
+    @extend_schema(request=GlossaryInput, responses=ThesaurusImportOutput)
     def post(self, request: Request, project: str) -> Response:
         """Adds the terms of a table. For experts."""
         found = project_for(request, project, Role.EXPERT)
-        return Response(ImportOutput(import_entries(found, **validated(GlossaryInput, request.data))).data)
+        return Response(ThesaurusImportOutput(import_entries(found, **validated(GlossaryInput, request.data))).data)
 
 
 class OneEntry(APIView):

@@ -51,6 +51,6 @@ class GlossaryInput(serializers.Serializer):
     file = serializers.FileField(help_text="A table with the columns term, synonyms and, if wanted, circumstances.")
 
 
-class ImportOutput(serializers.Serializer):
+class ThesaurusImportOutput(serializers.Serializer):
     added = serializers.IntegerField()
     extended = serializers.IntegerField(help_text="Terms that were there, and gained something.")

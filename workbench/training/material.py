@@ -12,6 +12,7 @@ from shapely.geometry import shape
 from retrieval.change.reading import read_change
 from retrieval.imagery.tiling import Window
 from retrieval.training.splits import Split, Spot, deal_splits
+from workbench import storage
 from workbench.annotation.models import Label
 from workbench.captions.models import Caption, ReviewState
 from workbench.catalog.models import OFFERED, Item, VectorSet
@@ -84,7 +85,7 @@ def note_learned(version: Version, examples: Sequence[Example]) -> None:
 
 def unseen_by(version: Version | None, examples: Sequence[Example]) -> list[Example]:
     """An import can move an item that a model has learned from into another split."""
-    learned = set(np.load(version.folder / LEARNED).tolist()) if version else set()
+    learned = set(np.load(storage.pull(version.folder / LEARNED)).tolist()) if version else set()
     return [example for example in examples if example.row not in learned]
 
 

@@ -14,6 +14,7 @@ from retrieval.training.examples import Recipe
 from retrieval.training.launching import train_apart
 from retrieval.training.splits import Split
 from retrieval.wording import _
+from workbench import storage
 from workbench.catalog.models import VectorSet
 from workbench.catalog.vector_sets import checkpoint_of, own_grids, vector_set_of
 from workbench.errors import Refusal
@@ -57,7 +58,7 @@ def start_training(*, project: Project, method: str, **options: Any) -> Job:
 
 def _start_version(project: Project, method: str, options: dict[str, Any]) -> None:
     for unfinished in project.versions.filter(figures__isnull=True):
-        shutil.rmtree(unfinished.folder, ignore_errors=True)
+        storage.remove(unfinished.folder)
         unfinished.delete()
 
     number = project.versions.aggregate(last=Max("number", default=0))["last"] + 1
@@ -80,6 +81,7 @@ def training_step(job: Job, progress: Progress) -> bool:
     if not fill(grid_set, progress):
         return False
 
+    storage.pull_folder(version.folder)
     if not (version.data and version.folder.exists()):  # A backup leaves an unfinished version's files out.
         scratch.mkdir(parents=True, exist_ok=True)
         tuning = options["tuning_epochs"], str(seeing.folder), str(reading.folder)
@@ -94,6 +96,7 @@ def training_step(job: Job, progress: Progress) -> bool:
         progress.report(STAGE)
         train_apart(scratch, version.folder, lambda share: progress.report(STAGE, round(100 * share), 100))
         shutil.rmtree(scratch)
+    storage.push(version.folder)
 
     if options["tuning_epochs"]:
         seeing, reading = (find_backbone(str(version.folder / role)) for role in ("image", "text"))

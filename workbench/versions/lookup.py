@@ -7,9 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from retrieval.change.seeking import Model
-from retrieval.change.trained import MAPS_FILE, Trained, load_trained
+from retrieval.change.trained import FUSION_FILE, MAPS_FILE, Trained, load_trained
 from retrieval.encoders import Encoder
 from retrieval.wording import _
+from workbench import storage
 from workbench.catalog.models import GridSet, VectorSet
 from workbench.errors import Refusal
 from workbench.pairs.grids import backbone_named
@@ -25,6 +26,8 @@ def version_in_use(project_id: int) -> Version | None:
 def model_of(vector_set: VectorSet, version: Version, read: Reader, *, seed: int | None = None) -> Model:
     """`read` gives an encoder's vector for a text."""
     folder = version.folder / str(version.seed if seed is None else seed)
+    if not all((folder / name).exists() for name in (FUSION_FILE, MAPS_FILE)):
+        storage.pull_folder(folder)
     if not (version.grid_set and (folder / MAPS_FILE).exists()):
         raise Refusal(_("The files of model %(number)s are gone. Restore them, or use another.", number=version.number))
 

@@ -15,9 +15,12 @@ from django.core.management.color import no_style
 from django.db import DataError, IntegrityError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 
+from workbench import storage
+from workbench.belonging import check_belonging
+from workbench.commands import migrate
 from workbench.errors import Refusal, first_line
-from workbench.files import replacing
-from workbench.operations.backups.holdings import files_in
+from workbench.files import files_in, replacing
+from workbench.operations.backups.holdings import Holdings
 from workbench.operations.backups.layout import FOLDERS, FORMAT, MANIFEST, is_kept, tables_in
 from workbench.operations.backups.rows import read_rows
 from workbench.projects.models import Person, Project
@@ -29,7 +32,7 @@ DAMAGE = (BadZipFile, zlib.error, EOFError, RuntimeError, KeyError, TypeError, V
 
 
 def restore(path: Path) -> str:
-    """Leaves the database at the backup's migrations. Returns when the backup was made."""
+    """May leave the database at the backup's migrations. Returns when the backup was made."""
     try:
         with ZipFile(path) as backup:
             if MANIFEST not in backup.namelist():
@@ -41,8 +44,12 @@ def restore(path: Path) -> str:
 
             _check_unused()
             apps = _make_tables(manifest)
+            check_belonging()
             with _unpacked(backup, files), transaction.atomic():
                 _fill_tables(backup, apps, manifest["rows"])
+                if storage.is_shared():  # Before the commit, so that no row names a file that only this home has.
+                    migrate()
+                    Holdings.now().push()
     except DAMAGE as error:
         raise Refusal(f"{path} is damaged, or is not a Terrasift backup: {first_line(error)}") from error
     except (OSError, DataError) as error:

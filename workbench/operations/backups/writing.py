@@ -34,6 +34,7 @@ def back_up(path: Path) -> list[Path]:
             with one_moment():
                 manifest["migrations"] = sorted(MigrationRecorder(connection).applied_migrations())
                 manifest["rows"], holdings = _add_tables(backup), Holdings.now()
+            holdings.pull()
             manifest["files"] = _add_files(backup, holdings.files)
             backup.writestr(MANIFEST, json.dumps(manifest, indent=1))
     except OSError as error:

@@ -51,6 +51,7 @@ SECTIONS = {
     "settings": {
         "settings": pgettext_lazy("tab", "People"),
         "changes": pgettext_lazy("tab", "Changes"),
+        "encoder": pgettext_lazy("tab", "Encoder"),
         "delete-project": pgettext_lazy("tab", "Delete the project"),
     },
 }

@@ -1,7 +1,5 @@
-import errno
 import os
 import signal
-import socket
 import sys
 import threading
 import webbrowser
@@ -9,22 +7,18 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import CommandParser
-from django.core.wsgi import get_wsgi_application
 from django.urls import reverse
-from waitress.server import create_server
 
 from retrieval.encoders import Encoder, find_checkpoint, load_encoder
 from workbench.catalog.archives import checked_path, project_around, start_ingest
 from workbench.commands import TerrasiftCommand
-from workbench.errors import Refusal
-from workbench.operations.hosts import EVERYWHERE, LOOPBACK, is_local, names_of
+from workbench.operations.hosts import LOOPBACK, is_local, names_of
+from workbench.operations.serving import add_address_options, bind, server_on
 from workbench.operations.supervising import supervised_worker
-from workbench.projects.credentials import DEFAULT_PORT, make_link, note_site_address
+from workbench.projects.credentials import make_link, note_site_address
 from workbench.projects.members import site_owner
 from workbench.projects.models import Project
 from workbench.projects.projects import encoder_name
-
-THREADS = 12
 
 
 class Command(TerrasiftCommand):
@@ -32,18 +26,16 @@ class Command(TerrasiftCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("path", nargs="?", help="a folder or zip to ingest")
-        sharing = f"{EVERYWHERE} shares it on this machine's networks. Without this, only this machine reaches it"
-        parser.add_argument("--host", default=LOOPBACK, metavar="ADDRESS", help=sharing)
-        parser.add_argument("--port", type=int, default=DEFAULT_PORT, metavar="N")
+        add_address_options(parser)
         parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
 
     def handle(self, *, path: str | None, host: str, port: int, no_browser: bool, **options: Any) -> None:
         location = checked_path(path) if path else None
         host = host or LOOPBACK  # An empty one would mean every address.
-        listener, names = _bind(host, port), [*settings.OTHER_NAMES, *names_of(host)]
+        listener, names = bind(host, port), [*settings.OTHER_NAMES, *names_of(host)]
         settings.ALLOWED_HOSTS += names
-        address = f"http://{names[0]}:{listener.getsockname()[1]}"
-        if not is_local(host):
+        address = settings.SITE_URL or f"http://{names[0]}:{listener.getsockname()[1]}"
+        if not (is_local(host) or settings.IS_BEHIND_TLS):
             self.tell("Others on the network can reach this. It is plain HTTP, so share it only on one that you trust.")
         note_site_address(address)
 
@@ -56,7 +48,7 @@ class Command(TerrasiftCommand):
                 start_ingest(project=project, path=location)
                 self.tell(f"Ingesting {location} into the project {project.name}.")
 
-            server = _server(listener)
+            server = server_on(listener)
             # No daemon: OpenVINO aborts the process if it ends in mid-run.
             threading.Thread(target=encoder.encode_text, args=["warm up"]).start()
             self._announce(address, reverse("search", args=[project.name]) if project else "/", opens=not no_browser)
@@ -78,32 +70,6 @@ class Command(TerrasiftCommand):
             threading.Thread(target=webbrowser.open, args=[target], daemon=True).start()
 
 
-def _bind(host: str, port: int) -> socket.socket:
-    """Before the slow part of starting, so that a port in use is told at once."""
-    try:
-        return socket.create_server((host, port))
-    except (OSError, OverflowError) as error:
-        number = getattr(error, "errno", None)
-        if number == errno.EADDRNOTAVAIL or (number or 0) < 0:
-            raise Refusal(
-                f"{host} is not an IPv4 address or a name of this machine. Try --host {EVERYWHERE}."
-            ) from error
-        cause = os.strerror(number) if number else "No such port"
-        raise Refusal(f"Cannot listen on port {port}: {cause}. Choose another with --port.") from error
-
-
 def _likely_encoder(project: Project | None) -> Encoder:
     """Fetched and prepared now, where its progress can be seen."""
     return load_encoder(find_checkpoint(project.encoder if project else encoder_name("")))
-
-
-def _server(listener: socket.socket) -> Any:
-    return create_server(
-        get_wsgi_application(),
-        sockets=[listener],
-        threads=THREADS,
-        connection_limit=500,
-        asyncore_use_poll=True,
-        max_request_body_size=settings.MAX_UPLOAD_BYTES,
-        ident="Terrasift",
-    )

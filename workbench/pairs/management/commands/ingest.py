@@ -7,14 +7,14 @@ from django.db.models import Max
 from retrieval.encoders import find_checkpoint
 from retrieval.given_vectors import read_given_vectors
 from retrieval.tables.roles import FILES
-from workbench.catalog.archives import checked_path, skipped_files, start_ingest
+from workbench.catalog.archives import INGEST, checked_path, skipped_files, start_ingest
 from workbench.catalog.models import Cutting, File
 from workbench.catalog.rasters_api import CuttingInput
 from workbench.catalog.redoing import set_cutting
 from workbench.commands import TerrasiftCommand, opened_upload
 from workbench.errors import Refusal
 from workbench.inputs import validated
-from workbench.jobs.foreground import run_in_foreground
+from workbench.jobs.foreground import finish_followers, run_in_foreground
 from workbench.jobs.models import Job
 from workbench.pairs.couples import unmatched_rows
 from workbench.pairs.serializers import PairsInput
@@ -22,7 +22,6 @@ from workbench.pairs.switching import set_pairs
 from workbench.pairs.unmatched import unmatched_files
 from workbench.projects.models import Project
 from workbench.projects.projects import encoder_name, existing_or_new, find_project
-from workbench.scales.switching import finish_scales
 from workbench.tables.command_line import (
     add_reading_options,
     examine_path,
@@ -96,7 +95,7 @@ class Command(TerrasiftCommand):
             for remark in remarks(metadata.preview, missed):
                 self.tell(remark)
             self.stdout.write(summary(metadata.name, metadata.preview, missed))
-        finish_scales(found)
+        finish_followers(found, INGEST)
 
     def _tell_unmatched(self, project: Project) -> None:
         for file in unmatched_files(project).filter(state=File.State.READY).order_by("path").iterator():

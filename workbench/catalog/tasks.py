@@ -1,0 +1,3 @@
+from workbench.catalog.remote_encoders import use_encoder
+
+__all__ = ["use_encoder"]

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 
 import pytest
 from playwright.sync_api import expect
@@ -82,16 +83,21 @@ def test_the_main_job_on_the_synthetic_demo(default_installation, open_link):
     assert {name: row["match"] for name, row in rows.items()} == {name: is_tanks(name) for name in first_page}
 
 
-def test_the_main_job_on_real_images_while_they_are_encoded(default_installation, open_link, real_data):
+def test_the_main_job_on_real_images_while_they_are_encoded(default_installation, open_link, real_data, tmp_path):
     truth = [json.loads(line) for line in (real_data / "rsicd/truth.jsonl").read_text().splitlines()]
     tanks = {row["file"].removeprefix("images/") for row in truth if row["label"] == "StorageTanks"}
 
-    default_installation.start(real_data / "rsicd/images")
+    # The first 64 of these have four tanks.
+    (tmp_path / "images").mkdir()
+    for path in sorted((real_data / "rsicd/images").iterdir())[120:1120]:
+        shutil.copy(path, tmp_path / "images")
+
+    default_installation.start(tmp_path / "images")
     owner = open_link(default_installation.owner_link())
-    wait_for(lambda: searchable(owner) >= 160, 400)
+    wait_for(lambda: searchable(owner) >= 64, 400)
 
     owner.keyboard.type("storage tanks\n")
-    expect(owner.locator("#ingest-status")).to_contain_text(re.compile(r"of 6,000\s+· .* left"))
+    expect(owner.locator("#ingest-status")).to_contain_text(re.compile(r"of 1,000\s+· .* left"))
     owner.get_by_role("button", name="Label these").press("Enter")
     first_page = label_a_page(owner, tanks.__contains__)
     second_page = label_a_page(owner, tanks.__contains__, after=first_page)

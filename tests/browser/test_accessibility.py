@@ -94,7 +94,8 @@ def addresses(site, subjects):
 
 def is_a_page(page, address):
     reply = page.request.get(address, max_redirects=0)
-    assert reply.status in (200, 302, 405), f"{address} answers {reply.status}. Does it need a subject?"
+    expected = (403,) if address.endswith("/metrics") else (200, 302, 405)
+    assert reply.status in expected, f"{address} answers {reply.status}. Does it need a subject?"
     return reply.status == 200 and "<html" in reply.text()
 
 

@@ -54,7 +54,7 @@ LEAST = {
         reports remove-report POST:api:reports DELETE:api:report
         pairs api:pairs api:unmatched import api:imports POST:api:models api:model-in-use POST:api:evaluation""",
     "owner": """new-project demo api:demo api:ingest POST:api:projects addresses api:addresses api:address
-        status api:status POST:encoder api:encoder metrics""",
+        status api:status api:encoder metrics""",
 }
 LEAST_RANK = {route: RANKS.index(rank) for rank, routes in LEAST.items() for route in routes.split()}
 

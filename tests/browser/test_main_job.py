@@ -87,17 +87,18 @@ def test_the_main_job_on_real_images_while_they_are_encoded(default_installation
     truth = [json.loads(line) for line in (real_data / "rsicd/truth.jsonl").read_text().splitlines()]
     tanks = {row["file"].removeprefix("images/") for row in truth if row["label"] == "StorageTanks"}
 
-    # The first 64 of these have four tanks.
+    # Rich in tanks, so that the first few to be encoded have some.
+    others = {path.name for path in (real_data / "rsicd/images").iterdir()} - tanks
     (tmp_path / "images").mkdir()
-    for path in sorted((real_data / "rsicd/images").iterdir())[120:1120]:
-        shutil.copy(path, tmp_path / "images")
+    for name in [*sorted(tanks)[:100], *sorted(others)[:400]]:
+        shutil.copy(real_data / "rsicd/images" / name, tmp_path / "images")
 
     default_installation.start(tmp_path / "images")
     owner = open_link(default_installation.owner_link())
-    wait_for(lambda: searchable(owner) >= 64, 400)
+    wait_for(lambda: searchable(owner) >= 48, 400)
 
     owner.keyboard.type("storage tanks\n")
-    expect(owner.locator("#ingest-status")).to_contain_text(re.compile(r"of 1,000\s+· .* left"))
+    expect(owner.locator("#ingest-status")).to_contain_text(re.compile(r"of 500\s+· .* left"))
     owner.get_by_role("button", name="Label these").press("Enter")
     first_page = label_a_page(owner, tanks.__contains__)
     second_page = label_a_page(owner, tanks.__contains__, after=first_page)

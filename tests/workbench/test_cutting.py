@@ -16,8 +16,6 @@ from workbench.catalog.archives import skipped_files
 from workbench.catalog.images import picture_of
 from workbench.catalog.models import Cutting, VectorSet
 
-pytestmark = pytest.mark.storage
-
 
 def corners(admin):
     return sorted(name.partition("#")[2] for name in live(admin))

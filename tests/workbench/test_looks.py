@@ -16,8 +16,6 @@ from workbench.catalog.outlines import set_outlines
 from workbench.maps.tiles import draw_tile
 from workbench.projects.projects import create_project
 
-pytestmark = pytest.mark.storage
-
 
 def write_flat(path, levels, *, width=100, east=0):
     """Red, green, blue and near-infrared, 100 pixels high, and `east` pixels from the first scene's corner."""

@@ -13,8 +13,6 @@ from workbench.catalog.models import Scene
 from workbench.maps import layers, tiles
 from workbench.maps.base_maps import base_map_of
 
-pytestmark = pytest.mark.storage
-
 RED, BLUE, CLEAR = (200, 40, 40, 255), (40, 40, 200, 255), (0, 0, 0, 0)
 TEMPLATE = "https://tiles.example/{z}/{x}/{y}.png"
 

@@ -18,8 +18,6 @@ from workbench.catalog.images import picture_of
 from workbench.catalog.outlines import has_outlines, set_outlines
 from workbench.errors import Refusal
 
-pytestmark = pytest.mark.storage
-
 
 def field(*pixels):
     """A polygon through these pixels of a scene that `write_raster` made."""

@@ -77,7 +77,6 @@ def test_votes_and_an_ingest_outlive_a_killed_server(installation, many):
     installation.run("verify")
 
 
-@pytest.mark.storage
 def test_a_killed_ingest_command_goes_on_where_it_was(installation, many):
     killed = subprocess.Popen([*PROGRAM, "ingest", "survey", many], env=installation.env)
     wait_for(lambda: any(path.stat().st_size > 64 * 40 for path in installation.home.glob("vectors/*")))

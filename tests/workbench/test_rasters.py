@@ -14,8 +14,6 @@ from workbench.catalog import ingesting
 from workbench.catalog.archives import skipped_files, start_ingest
 from workbench.jobs.tasks import advance
 
-pytestmark = pytest.mark.storage
-
 CHIPS = ["a.tif#0,256", "a.tif#256,0", "a.tif#256,256", "a.tif#344,0", "a.tif#344,256"]
 
 

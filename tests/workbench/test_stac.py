@@ -20,8 +20,6 @@ from workbench.catalog.archives import skipped_files
 from workbench.catalog.images import picture_of, raster_of
 from workbench.catalog.models import Cutting, VectorSet
 
-pytestmark = pytest.mark.storage
-
 
 def causes(project):
     return {file.path: file.problem for file in skipped_files(project)}

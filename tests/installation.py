@@ -14,6 +14,7 @@ import uuid
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 
+import httpx2
 import psycopg
 
 ROOT = Path(__file__).parents[1]
@@ -120,6 +121,11 @@ class Client:
 
     def post(self, path, /, **body):
         return json.loads(self.send("POST", f"/api/v1/{path}", body or None) or "null")
+
+    def upload(self, path, files, **fields):
+        token = {"Authorization": self.headers["Authorization"]}
+        address = f"http://127.0.0.1:{self.port}/api/v1/{path}"
+        return httpx2.post(address, data=fields, files=files, headers=token, timeout=120).raise_for_status().json()
 
     def rows(self, path):
         page = self.get(path)

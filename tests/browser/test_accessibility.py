@@ -7,7 +7,6 @@ all English on a Chinese page is a leftover.
 import re
 from importlib.resources import files
 
-import httpx2
 from django.urls import URLPattern, get_resolver
 
 from tests.browser.test_survey import write_survey
@@ -58,12 +57,7 @@ def furnish(installation, folder):
     owner.post("addresses/", prefix="https://data.test/")
     second.post(f"items/{tasks[0]['item']}/captions/", text="一片玉米地")
     labels = f"file\tlabel\n{tasks[0]['name']}\t水田\n{tasks[1]['name']}\t旱地\n丢失.png\t旱地"
-    upload = httpx2.post(
-        f"{installation.address}/api/v1/{project}/imports/",
-        data={"dry_run": "true"},
-        files={"file": ("标签.csv", labels.encode())},
-        headers={"Authorization": owner.headers["Authorization"]},
-    ).json()["id"]
+    upload = owner.upload(f"{project}/imports/", {"file": ("标签.csv", labels.encode())}, dry_run="true")["id"]
     export = owner.post(f"{project}/exports/", purpose="classifier")["id"]
     wait_for(lambda: owner.get(f"imports/{upload}/")["report"] and owner.get(f"exports/{export}/")["download"])
     return {

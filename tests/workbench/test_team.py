@@ -4,7 +4,6 @@ import io
 import json
 import os
 
-import httpx2
 import pytest
 
 from tests.deployment import Deployment
@@ -23,10 +22,9 @@ def site(tmp_path, tiny_model):
         yield site
 
 
-def upload(site, owner, numbers):
+def upload(owner, numbers):
     files = [("files", (f"{number}.png", encoded(noise(number)))) for number in numbers]
-    token = {"Authorization": owner.headers["Authorization"]}
-    httpx2.post(f"{site.address}/api/v1/projects/survey/uploads/", files=files, headers=token).raise_for_status()
+    owner.upload("projects/survey/uploads/", files)
 
 
 def vote(client, query, count):
@@ -44,14 +42,14 @@ def test_a_team_works_with_separate_homes_and_votes_on_without_a_scoring_worker(
         return not owner.get("status/")["active"]
 
     # The web server takes the images, one worker encodes and indexes them, and the other searches.
-    upload(site, owner, range(150))
+    upload(owner, range(150))
     wait_for(is_idle)
     query = owner.post("projects/survey/queries/", text="tanks")["id"]
     tasks = vote(owner, query, 5)
     assert owner.send("GET", tasks[0]["image"])
     assert list(site.folder.glob("home-scoring/indexes/*"))
 
-    upload(site, owner, [150])
+    upload(owner, [150])
     wait_for(is_idle)
     late = next(item["id"] for item in owner.rows("projects/survey/items/") if item["name"].endswith("150.png"))
     assert owner.post("projects/survey/search/", like=[late], top=1)["results"][0]["item"] == late

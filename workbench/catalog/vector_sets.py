@@ -125,10 +125,9 @@ def append_vectors(vector_set: VectorSet, vectors: Mapping[Chip, NewVector]) -> 
 
 def with_rows[Row: Model](vector_set: VectorSet, found: QuerySet[Row], *, item: str = "") -> QuerySet[Any]:
     """Of the project's, those in the index, each with its `row` there. `item` leads to their items, as "item__"."""
-    if vector_set.project.of_pairs:
-        # Not by the vector set, as SQLite would then walk all of its pairs.
-        return found.filter(**{f"{item}pair__isnull": False}).annotate(row=F(f"{item}pair__row"))
-    return found.filter(**{f"{item}chip__vectors__vector_set": vector_set}).annotate(row=F(f"{item}chip__vectors__row"))
+    # Not by the vector set, as SQLite would then walk all of its rows for each item.
+    owner = item + ("pair" if vector_set.project.of_pairs else "chip__vectors")
+    return found.filter(**{f"{owner}__isnull": False}).annotate(row=F(f"{owner}__row"))
 
 
 def items_at(vector_set: VectorSet, rows: np.ndarray) -> dict[int, int]:

@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.million import SETS, perturbed, real_vectors
-from benchmarks.wasted_views import encode, ours, wasted_on
+from benchmarks.wasted_views import VALIDATION_TEXTS, encode, ours, wasted_on
 from labeling.features import pool_features
 from retrieval.encoders import DEFAULT_MODEL
 from retrieval.index import SAMPLE_SIZE
@@ -20,12 +20,13 @@ from tests.installation import Installation
 OTHERS, PAGE = 100_000, 12
 
 
-def haystack(data):
+def haystack(data, queries):
     """Both real sets, among vectors made from the classes that no query seeks. With names, and each text's names."""
+    validation = {"rsicd": dict(list(VALIDATION_TEXTS.items())[::2])} if queries == "validation" else {}
     vectors, names, unsought, sought = [], [], [], {}
     for name in SETS:
         real, classes = real_vectors(data / name)
-        texts = json.loads((data / name / "queries.json").read_text())
+        texts = validation.get(name) or json.loads((data / name / "queries.json").read_text())
         own = np.array([f"{name}/{number}.png" for number in range(len(real))])
         sought[name] = {text: set(own[classes == label]) for label, text in texts.items()}
         vectors, names = [*vectors, real], [*names, *own]
@@ -33,11 +34,15 @@ def haystack(data):
 
     vectors.append(perturbed(np.concatenate(unsought), OTHERS)[0])
     names += [f"other-{number // 1000}/{number}.png" for number in range(OTHERS)]
-    return np.concatenate(vectors), names, sought
+    return np.concatenate(vectors), names, sought["rsicd" if validation else queries]
 
 
-def wasted(admin, text, matches):
-    query, needed, wrong = admin.post("projects/big/queries/", text=text)["id"], math.ceil(0.95 * len(matches)), 0
+def wasted(admin, text, matches, project="big"):
+    query, needed, wrong = (
+        admin.post(f"projects/{project}/queries/", text=text)["id"],
+        math.ceil(0.95 * len(matches)),
+        0,
+    )
     while True:
         tasks = admin.post(f"queries/{query}/claim/", count=PAGE)["tasks"]
         for task in tasks:
@@ -81,12 +86,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("ways", nargs="*", choices=list(WAYS), help="by default, both")
-    parser.add_argument("--queries", choices=SETS, default="rsicd")
+    parser.add_argument("--queries", choices=[*SETS, "validation"], default="rsicd", help="tune on the last")
     arguments = parser.parse_args()
 
-    vectors, names, sought = haystack(arguments.data)
+    vectors, names, sought = haystack(arguments.data, arguments.queries)
     for way in arguments.ways or WAYS:
-        counts = WAYS[way](vectors, names, sought[arguments.queries])
+        counts = WAYS[way](vectors, names, sought)
         print(f"{way}: {sum(counts)} wasted views, {counts}", flush=True)
 
 

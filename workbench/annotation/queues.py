@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections import OrderedDict
+from collections import OrderedDict, deque
 from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
@@ -26,9 +26,12 @@ logger = logging.getLogger(__name__)
 
 QUEUES_KEPT, QUEUES_KEPT_FOR_CLASSES = 16, 64  # each page of a class set needs the learners of all its classes
 ANSWERS_BETWEEN_POOLS = 96
+ANSWERS_ON_THE_FIRST_POOL = 12  # which has no neighbours of matches
 REJECTIONS_BETWEEN_POOLS = 36
 # A script or a large team can outrun the making of a pool, and would then be shown what the old one has left.
 REJECTIONS_BEFORE_WAITING, MAX_WAIT_SECONDS = 24, 3
+# The pool has run low if this many of the latest answers are rejections, and it knows nothing of this many matches.
+LATEST, REJECTED_OF_LATEST, MATCHES_BEHIND = 12, 6, 12
 SECONDS_BETWEEN_POOLS = 3
 MAX_POOL_AGE_SECONDS = 600  # other queries' labels reach the learner with a new pool
 SMALL_POOL = 200
@@ -52,6 +55,7 @@ class Queue:
         self.rejections_at_renewal = 0
         self._revision = 0
         self._new_answers = 0
+        self._latest: deque[bool] = deque(maxlen=LATEST)  # whether each was a rejection
         self._has_news_beyond = False
         self._beyond_the_pool: dict[int, float | None] = {}  # answers since it was gathered, by item
 
@@ -68,7 +72,9 @@ class Queue:
         if query.class_set_id and new and not self.published.is_whole:
             new = _without_rivals_choices(query, new)
         self._new_answers += len(new)
-        self.rejections += sum(answer is not None and answer < 0.5 for answer in new.values())
+        rejected = [answer is not None and answer < 0.5 for answer in new.values()]
+        self.rejections += sum(rejected)
+        self._latest.extend(rejected)
         self._has_news_beyond |= not new.keys() <= positions.keys()
 
         answers = {}
@@ -101,13 +107,18 @@ class Queue:
 
     def is_stale(self, query: Query) -> bool:
         age = time.time() - self.published.time
-        has_learned = self._new_answers >= ANSWERS_BETWEEN_POOLS or self.rejections >= REJECTIONS_BETWEEN_POOLS
-        has_moved_on = has_learned and not self.published.is_whole
+        enough = ANSWERS_BETWEEN_POOLS if self.published.revision else ANSWERS_ON_THE_FIRST_POOL
+        has_learned = self._new_answers >= enough or self.rejections >= REJECTIONS_BETWEEN_POOLS
+        has_moved_on = (has_learned or self._has_run_low()) and not self.published.is_whole
         is_behind = self.has_missed_items(query) or self._has_news_beyond
         return has_moved_on or age > (SECONDS_BETWEEN_POOLS if is_behind else MAX_POOL_AGE_SECONDS)
 
     def is_outrun(self) -> bool:
-        return not self.published.is_whole and self.rejections - self.rejections_at_renewal >= REJECTIONS_BEFORE_WAITING
+        is_spent = self.rejections - self.rejections_at_renewal >= REJECTIONS_BEFORE_WAITING
+        return (is_spent or self._has_run_low()) and not self.published.is_whole
+
+    def _has_run_low(self) -> bool:
+        return self._latest.count(True) >= REJECTED_OF_LATEST and self._new_answers - self.rejections >= MATCHES_BEHIND
 
     def worth_keeping(self, query: Query) -> tuple[list[int], list[int]]:
         """The items that teach the learner, and the open ones that it would ask about first."""
@@ -129,11 +140,20 @@ def queue_of(query: Query) -> Queue:
         with suppress(Unanswered):
             return renew(query, queue)
 
-    if queue.renewal is None and queue.is_stale(query):
-        queue.rejections_at_renewal = queue.rejections
-        queue.renewal = refresher.submit(_renew_in_background, query.id, queue)
-    elif (renewal := queue.renewal) and queue.is_outrun():
-        wait([renewal], MAX_WAIT_SECONDS)
+    deadline = time.monotonic() + MAX_WAIT_SECONDS
+    # Twice, since a pool that was under way may be behind by the time that it lands.
+    return _after_waiting(query, _after_waiting(query, queue, deadline), deadline)
+
+
+def _after_waiting(query: Query, queue: Queue, deadline: float) -> Queue:
+    with queue.lock:
+        queue.catch_up(query)
+        if queue.renewal is None and queue.is_stale(query):
+            queue.rejections_at_renewal = queue.rejections
+            queue.renewal = refresher.submit(_renew_in_background, query.id, queue)
+
+    if (renewal := queue.renewal) and queue.is_outrun():
+        wait([renewal], max(0, deadline - time.monotonic()))
     return _kept(query) or queue
 
 

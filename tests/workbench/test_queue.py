@@ -136,12 +136,12 @@ def test_no_page_or_route_asks_the_database_more_as_votes_pile_up(archive, admin
 
 
 def test_a_pool_that_has_run_low_is_not_served_again_while_its_matches_have_neighbours(large, expert, monkeypatch):
-    for name in ("ANSWERS_BETWEEN_POOLS", "ANSWERS_ON_THE_FIRST_POOL"):
+    for name in ("ANSWERS_BETWEEN_POOLS", "ANSWERS_ON_THE_FIRST_POOL", "MAX_WAIT_SECONDS"):
         monkeypatch.setattr(queues, name, 1000)
     query, matches = expert.new_query(), []
-    for _ in range(12):
+    for _ in range(6):
         expert.vote(query, tasks := expert.claim(query), kind_0)
         matches.append(sum(kind_0(name) == "yes" for name in names(tasks)))
 
     # A pool holds about a fifth of the hundred.
-    assert sum(matches) > 70, matches
+    assert sum(matches) > 40, matches

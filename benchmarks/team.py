@@ -198,6 +198,7 @@ def under_load(site, owner, annotator):
 
 
 def searches(bench):
+    bench.site(LARGE).run("models", "big")  # which brings a kept database up to date
     subprocess.run([sys.executable, "-m", "benchmarks.large_search", bench.data], env=bench.site(LARGE).env, check=True)
 
 

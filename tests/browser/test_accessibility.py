@@ -17,10 +17,12 @@ TABLET_WIDTHS = (768, 1024)
 # Addresses of a route that show more than its plain one.
 VARIANTS = {"search": ["?text=7月东北片区的玉米&like={item}"]}
 
-VIOLATIONS = """async () => {
-    const found = await axe.run({ resultTypes: ["violations"], rules: { "target-size": { enabled: true } } });
+VIOLATIONS = """async (options) => {
+    const found = await axe.run({ resultTypes: ["violations"], ...options });
     return found.violations.map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 200)}`);
 }"""
+# The markup is the same in both languages, so the second needs only the rules on colour and size.
+RULES = {"en": {"rules": {"target-size": {"enabled": True}}}, "zh-hans": {"runOnly": ["color-contrast", "target-size"]}}
 WORDS = """() => {
     document.querySelectorAll("script, style, noscript, code, kbd, [lang=en]").forEach((one) => one.remove());
     const all = [...document.querySelectorAll("*")];
@@ -104,7 +106,7 @@ def faults_of(page, address, language):
             yield f"scrolls sideways at {width} px"
 
     page.evaluate(AXE)
-    yield from page.evaluate(VIOLATIONS)
+    yield from page.evaluate(VIOLATIONS, RULES[language])
 
     assert page.locator("html").get_attribute("lang") == language
     if language != "en":

@@ -63,24 +63,22 @@ def disagree_settle_and_download(owner, open_link, contested):
     return rows
 
 
-def test_the_main_job_on_the_synthetic_demo(default_installation, open_link):
-    default_installation.start()
-    owner = open_link(default_installation.owner_link())
+def test_the_main_job_on_the_synthetic_demo(installation, open_link):
+    installation.start()
+    owner = open_link(installation.owner_link())
     owner.get_by_role("button", name="Try the synthetic demo").click(timeout=120_000)
     expect(owner.locator(".bar")).to_contain_text("Synthetic imagery")
     wait_for(lambda: searchable(owner) >= 32, 300)
 
-    def is_tanks(name):
-        return int(re.search(r"\d+", name)[0]) % 6 == 0
-
     owner.keyboard.type("storage tanks\n")
     expect(owner.get_by_role("button", name="Label these")).to_be_focused()
     owner.keyboard.press("Enter")
-    first_page = label_a_page(owner, is_tanks)
+    chosen = page_of_tasks(owner)[::5]
+    first_page = label_a_page(owner, chosen.__contains__)
     page_of_tasks(owner, after=first_page)
 
-    rows = disagree_settle_and_download(owner, open_link, next(filter(is_tanks, first_page)))
-    assert {name: row["match"] for name, row in rows.items()} == {name: is_tanks(name) for name in first_page}
+    rows = disagree_settle_and_download(owner, open_link, chosen[-1])
+    assert {name: row["match"] for name, row in rows.items()} == {name: name in chosen for name in first_page}
 
 
 def test_the_main_job_on_real_images_while_they_are_encoded(default_installation, open_link, real_data, tmp_path):

@@ -54,7 +54,7 @@ class Queue:
         self.rejections = 0  # since the pool was gathered
         self.rejections_at_renewal = 0
         self._revision = 0
-        self._new_answers = 0
+        self._new_answers = self._new_matches = 0
         self._latest: deque[bool] = deque(maxlen=LATEST)  # whether each was a rejection
         self._has_news_beyond = False
         self._beyond_the_pool: dict[int, float | None] = {}  # answers since it was gathered, by item
@@ -74,6 +74,7 @@ class Queue:
         self._new_answers += len(new)
         rejected = [answer is not None and answer < 0.5 for answer in new.values()]
         self.rejections += sum(rejected)
+        self._new_matches += sum(answer is not None and answer >= 0.5 for answer in new.values())
         self._latest.extend(rejected)
         self._has_news_beyond |= not new.keys() <= positions.keys()
 
@@ -113,12 +114,13 @@ class Queue:
         is_behind = self.has_missed_items(query) or self._has_news_beyond
         return has_moved_on or age > (SECONDS_BETWEEN_POOLS if is_behind else MAX_POOL_AGE_SECONDS)
 
-    def is_outrun(self) -> bool:
+    def is_outrun(self, query: Query) -> bool:
+        """A page of a class set draws on many pools, and cannot wait for each that runs low."""
         is_spent = self.rejections - self.rejections_at_renewal >= REJECTIONS_BEFORE_WAITING
-        return (is_spent or self._has_run_low()) and not self.published.is_whole
+        return (is_spent or (self._has_run_low() and not query.class_set_id)) and not self.published.is_whole
 
     def _has_run_low(self) -> bool:
-        return self._latest.count(True) >= REJECTED_OF_LATEST and self._new_answers - self.rejections >= MATCHES_BEHIND
+        return self._latest.count(True) >= REJECTED_OF_LATEST and self._new_matches >= MATCHES_BEHIND
 
     def worth_keeping(self, query: Query) -> tuple[list[int], list[int]]:
         """The items that teach the learner, and the open ones that it would ask about first."""
@@ -152,7 +154,7 @@ def _after_waiting(query: Query, queue: Queue, deadline: float) -> Queue:
             queue.rejections_at_renewal = queue.rejections
             queue.renewal = refresher.submit(_renew_in_background, query.id, queue)
 
-    if (renewal := queue.renewal) and queue.is_outrun():
+    if (renewal := queue.renewal) and queue.is_outrun(query):
         wait([renewal], max(0, deadline - time.monotonic()))
     return _kept(query) or queue
 

@@ -23,9 +23,7 @@ def queue_job(*, project: Project, kind: str, subject: int, title: str, options:
     fresh = {"state": State.QUEUED, "lease": None, "touched": timezone.now(), "error": "", "seconds_left": None}
     defaults = {**fresh, "project": project, "title": title, "options": options or {}, "stage": ""}
     job, _ = Job.objects.update_or_create(kind=kind, subject=subject, defaults=defaults)
-
-    # If the broker is down the row still stands, and the sweeper sends it later.
-    transaction.on_commit(lambda: send(job.id, kind), robust=True)
+    _send_on_commit(job)
     return job
 
 
@@ -41,7 +39,7 @@ def retry(job: Job) -> Job:
     if not ended.update(state=State.QUEUED, error="", touched=timezone.now()):
         raise Refusal(_("Only a job that has failed or was cancelled can be tried again."), status=409)
 
-    transaction.on_commit(lambda: send(job.id, job.kind), robust=True)
+    _send_on_commit(job)
     job.refresh_from_db()
     return job
 
@@ -52,3 +50,8 @@ def sweep() -> None:
     for job_id, kind in list(stalled.values_list("id", "kind")):
         if stalled.filter(id=job_id).update(state=State.QUEUED, lease=None, touched=timezone.now()):
             send(job_id, kind)
+
+
+def _send_on_commit(job: Job) -> None:
+    """If the broker is down the row still stands, and the sweeper sends it later."""
+    transaction.on_commit(lambda: send(job.id, job.kind), robust=True)

@@ -49,7 +49,18 @@ def _train_and_save(name, out):
         return multi_positive(logits, torch.eye(2)).item()
 
     first = loss()
-    list(fit(model, examples, Cached(examples, "cpu"), Batches(examples, 2), [(list(model.parameters()), 2e-4)], 6, 0))
+    list(
+        fit(
+            model,
+            examples,
+            Cached(examples, "cpu"),
+            Batches(examples, 2),
+            [(list(model.parameters()), 2e-4)],
+            6,
+            0,
+            None,
+        )
+    )
     save(model, out, grids.shape[1:])
     fused = model.tower(pairs[:1, 0], pairs[:1, 1])[0].detach().numpy()
     np.savez(out / "expected.npz", grids=grids, fused=fused, losses=[first, loss()])

@@ -63,7 +63,7 @@ class Seeker:
         if model and learned is not None and (sides[best[few]] < model.chips).all():
             fused = model.trained.second_scores(model.read(change), sides[best[few]])
             order[:FUSED_SHORTLIST] = few[np.argsort(-(scores[few] + FUSED_WEIGHT * fused), kind="stable")]
-        return _exchanged(standings, best, order)
+        return exchanged(standings, best, order)
 
     def _learned(self, change: Change) -> np.ndarray | None:
         """The trained first stage's probe, which scores in standard deviations. It has none for just any change."""
@@ -77,7 +77,7 @@ def by_likeness(standings: np.ndarray, vectors: np.ndarray, sample: np.ndarray) 
     """The second stage of a search by examples. The first favours large changes, and this one those like them."""
     best = _shortlist(standings)
     lengths = np.linalg.norm(vectors[best] - sample.mean(axis=0), axis=1) if len(best) else np.empty(0)
-    return _exchanged(standings, best, np.argsort(-standings[best] / np.maximum(lengths, 1e-6), kind="stable"))
+    return exchanged(standings, best, np.argsort(-standings[best] / np.maximum(lengths, 1e-6), kind="stable"))
 
 
 def phrases_of(change: Change) -> tuple[str, str]:
@@ -96,7 +96,7 @@ def _shortlist(standings: np.ndarray) -> np.ndarray:
     return np.argsort(-standings, kind="stable")[:SHORTLIST]
 
 
-def _exchanged(standings: np.ndarray, best: np.ndarray, order: np.ndarray) -> np.ndarray:
+def exchanged(standings: np.ndarray, best: np.ndarray, order: np.ndarray) -> np.ndarray:
     """The best take each other's standings, so the scale stays that of the first stage."""
     exchanged = standings.copy()
     exchanged[best[order]] = standings[best]

@@ -6,12 +6,14 @@ import os
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from retrieval.errors import InputError
 from retrieval.wording import _
 
 DEFAULT_MODEL = "google/siglip2-base-patch16-256"
 FAMILIES = ("clip", "siglip", "siglip2")
+EXPERTS, STUDENT = TRAINED_HERE = "terrasift-experts", "terrasift-student"
 WANTED_FILES = ["model*.safetensors", "*.json", "*.model", "merges.txt", "vocab.txt"]
 LONGEST_WAIT_SECONDS = 24 * 3600
 
@@ -37,12 +39,28 @@ class Checkpoint:
 
 def find_checkpoint(name: str) -> Checkpoint:
     """A model that puts images and texts into one space."""
-    return _find(name, FAMILIES)
+    return _find(name, (*FAMILIES, STUDENT))
 
 
 def find_backbone(name: str) -> Checkpoint:
     """Such a model, or one for images or texts alone, as DINOv2 and the sentence encoders are."""
     return _find(name, None)
+
+
+def base_of(checkpoint: Checkpoint) -> Checkpoint:
+    """The model that it was trained from, or else itself."""
+    if checkpoint.family not in TRAINED_HERE:
+        return checkpoint
+
+    config = config_in(checkpoint.folder)
+    base = _find(config["base"], FAMILIES)
+    if base.version != config["base_version"]:
+        raise InputError(_("The model %(model)s has changed since it was used in training.", model=base.name))
+    return base
+
+
+def config_in(folder: Path) -> dict[str, Any]:
+    return json.loads((folder / "config.json").read_bytes())
 
 
 @cache
@@ -51,11 +69,11 @@ def _find(name: str, families: tuple[str, ...] | None) -> Checkpoint:
     is_folder = Path(name).is_dir() or Path(name).is_absolute()
     folder = Path(name) if is_folder else _download(name)
     try:
-        config = json.loads((folder / "config.json").read_bytes())
+        config = config_in(folder)
     except (OSError, ValueError) as error:
         raise InputError(_("%(name)s is not a model: it has no readable config.json.", name=name)) from error
 
-    family = config.get("model_type")
+    family = config.get("model_type", "")
     if families and family not in families:
         raise InputError(
             _(
@@ -111,7 +129,7 @@ def _download(name: str) -> Path:
 def _is_whole(folder: Path) -> bool:
     """A download that was interrupted leaves some of the files."""
     has_vocabulary = any((folder / name).exists() for name in ("tokenizer.json", "spiece.model", "merges.txt"))
-    sees, reads = _senses(json.loads((folder / "config.json").read_bytes()))
+    sees, reads = _senses(config_in(folder))
     can_read = has_vocabulary and (folder / "tokenizer_config.json").exists()
     return (
         ((folder / "preprocessor_config.json").exists() or not sees)
@@ -122,7 +140,7 @@ def _is_whole(folder: Path) -> bool:
 
 def _senses(config: dict[str, object]) -> tuple[bool, bool]:
     """Whether the model takes images, and whether it takes texts."""
-    takes_both = config.get("model_type") in FAMILIES
+    takes_both = config.get("model_type") in (*FAMILIES, *TRAINED_HERE)
     return takes_both or "patch_size" in config, takes_both or "vocab_size" in config
 
 

@@ -16,36 +16,50 @@ import torch
 from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers, processors
 from transformers import AutoTokenizer
 
-from retrieval.encoders.checkpoints import find_backbone
+from retrieval.encoders.assembling import Towers
+from retrieval.encoders.checkpoints import EXPERTS, STUDENT, TRAINED_HERE, Checkpoint, base_of, config_in, find_backbone
 from retrieval.encoders.exporting import save_for_openvino
 from retrieval.encoders.inputs import InputSpec
-from retrieval.encoders.towers import ImageAndPatches, image_tower, load_model, load_processor, text_tower
+from retrieval.encoders.towers import ImageAndPatches, load_processor
 
 LONGEST_SENTENCE = 64  # tokens
 
 
 def convert(folder: Path, out: Path, device: str) -> None:
-    checkpoint, model, spec = find_backbone(str(folder)), load_model(folder, torch.float32), InputSpec()
+    checkpoint, spec = find_backbone(str(folder)), InputSpec()
+    base, towers = base_of(checkpoint), Towers(checkpoint, torch.float32)
     if checkpoint.sees:
-        spec = _for_images(spec, model, load_processor(folder))
+        spec = _for_images(spec, towers.config, load_processor(base.folder))
+    if checkpoint.family == STUDENT:
+        side = config_in(folder)["side"]
+        spec = replace(spec, side=side, shortest_edge=spec.shortest_edge and spec.shortest_edge * side // spec.side)
     if checkpoint.reads:
-        tokenizer = AutoTokenizer.from_pretrained(folder)
+        tokenizer = AutoTokenizer.from_pretrained(base.folder)
         _portable(tokenizer).save(str(out / "tokenizer.json"), pretty=False)
-        length = model.config.text_config.max_position_embeddings if checkpoint.sees else LONGEST_SENTENCE
+        length = towers.config.text_config.max_position_embeddings if checkpoint.sees else LONGEST_SENTENCE
         spec = replace(spec, text_length=length, padding_token=tokenizer.pad_token_id)
     spec.save(out)
 
-    if device == "cpu" and checkpoint.sees:
+    if device == "cpu":
+        _export(checkpoint, towers, spec, out)
+
+
+def _export(checkpoint: Checkpoint, towers: Towers, spec: InputSpec, out: Path) -> None:
+    """What a model has in common with its base is left out, and linked from there."""
+    other = {"other": torch.zeros(1, checkpoint.dimensions)} if checkpoint.family == EXPERTS else {}
+    if checkpoint.sees:
         pixels = torch.zeros((1, spec.side, spec.side, 3), dtype=torch.uint8)
-        save_for_openvino(ImageAndPatches(image_tower(model, folder)), out / "image.xml", pixels=pixels)
-    if device == "cpu" and checkpoint.reads:
-        text, ids = text_tower(model), torch.full((1, spec.text_length), spec.padding_token)
-        np.save(out / "tokens.npy", text.token_table.numpy())
-        save_for_openvino(text, out / "text.xml", ids=ids, rows=text.token_table[ids])
+        image = towers.image if other else ImageAndPatches(towers.image)
+        save_for_openvino(image, out / "image.xml", pixels=pixels, **other)
+    if checkpoint.reads and checkpoint.family != STUDENT:
+        ids = torch.full((1, spec.text_length), spec.padding_token)
+        save_for_openvino(towers.text, out / "text.xml", ids=ids, rows=towers.text.token_table[ids], **other)
+    if checkpoint.reads and checkpoint.family not in TRAINED_HERE:
+        np.save(out / "tokens.npy", towers.text.token_table.numpy())
 
 
-def _for_images(spec: InputSpec, model: Any, processor: Any) -> InputSpec:
-    vision = getattr(model.config, "vision_config", None)
+def _for_images(spec: InputSpec, config: Any, processor: Any) -> InputSpec:
+    vision = getattr(config, "vision_config", None)
     if vision is None:
         # Without its usual crop, so that its grid covers the whole chip.
         size = processor.crop_size if processor.do_center_crop else processor.size

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import threading
 import time
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from math import isqrt
 from pathlib import Path
 from typing import Protocol
@@ -15,7 +15,7 @@ import numpy as np
 from filelock import FileLock
 from PIL import Image
 
-from retrieval.encoders.checkpoints import Checkpoint, cache_folder
+from retrieval.encoders.checkpoints import EXPERTS, Checkpoint, base_of, cache_folder
 from retrieval.encoders.inputs import Edges, InputSpec, TextReader
 from retrieval.encoders.prompts import EMPTY_PROMPT_SHARE, prompts_for
 from retrieval.errors import InputError
@@ -23,21 +23,25 @@ from retrieval.vectors import normalise
 from retrieval.wording import _
 
 CONVERSION_FORMAT = 4  # raise it when conversion.py writes something else
+EXPERTS_LOADED = 3  # Each training makes another model.
+TIMED_TEXTS = ("a road", "a lake", "a roof", "a hill")
 
 _loading = threading.Lock()
 
 
 class Backend(Protocol):
+    """`other` is for routed experts: the vector of the other side."""
+
     @property
     def batch_size(self) -> int: ...
 
-    def run_images(self, pixels: np.ndarray) -> np.ndarray: ...
+    def run_images(self, pixels: np.ndarray, other: np.ndarray | None = None) -> np.ndarray: ...
 
     def run_images_and_patches(self, pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]: ...
 
     def run_patches(self, pixels: np.ndarray) -> np.ndarray: ...
 
-    def run_text(self, ids: np.ndarray) -> np.ndarray: ...
+    def run_text(self, ids: np.ndarray, other: np.ndarray | None = None) -> np.ndarray: ...
 
 
 class Encoder:
@@ -76,6 +80,14 @@ class Encoder:
         self.encode_pixels(batch)
         return len(batch) / (time.perf_counter() - started)
 
+    @cached_property
+    def texts_per_second(self) -> float:
+        self.encode_text("a field")
+        started = time.perf_counter()
+        for text in TIMED_TEXTS:
+            self.encode_text(text)
+        return len(TIMED_TEXTS) / (time.perf_counter() - started)
+
     def pixels(self, image: Image.Image) -> np.ndarray:
         return self.spec.pixels(image)
 
@@ -97,8 +109,21 @@ class Encoder:
 
     def encode_text(self, text: str) -> np.ndarray:
         """The vector to search by, for a text as a user types it."""
+        return self._text_beside(text, None)
+
+    def encode_together(
+        self, pixels: list[np.ndarray], text: str, image_vectors: np.ndarray, text_vector: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """For routed experts: each image as read with the text, and the text as read with each image.
+
+        The vectors are those that the base model gives.
+        """
+        images = normalise(self._backend.run_images(np.stack(pixels), text_vector))
+        return images, np.stack([self._text_beside(text, image) for image in image_vectors])
+
+    def _text_beside(self, text: str, image: np.ndarray | None) -> np.ndarray:
         parts = [
-            weight * (self.encode_prompt if weight > 0 else self._encode_empty_prompt)(prompt)
+            weight * (self.encode_prompt(prompt, image) if weight > 0 else self._encode_empty_prompt(prompt))
             for prompt, weight in self.terms_of(text)
         ]
         return normalise(np.sum(parts, axis=0))
@@ -112,9 +137,9 @@ class Encoder:
     def token_ids(self, prompt: str) -> np.ndarray:
         return self._reader.read(prompt).ids
 
-    def encode_prompt(self, prompt: str) -> np.ndarray:
+    def encode_prompt(self, prompt: str, other: np.ndarray | None = None) -> np.ndarray:
         """The model's own vector for exactly these words."""
-        return normalise(self._backend.run_text(self.token_ids(prompt)))
+        return normalise(self._backend.run_text(self.token_ids(prompt), other))
 
     def cuts(self, text: str) -> bool:
         """Whether the end of `text` lies beyond what the model reads."""
@@ -128,7 +153,7 @@ class Encoder:
 def load_encoder(checkpoint: Checkpoint) -> Encoder:
     """One for each checkpoint and process."""
     with _loading:
-        return _load(checkpoint, pick_device())
+        return (_load_experts if checkpoint.family == EXPERTS else _load)(checkpoint, pick_device())
 
 
 @cache
@@ -155,8 +180,7 @@ def converted(checkpoint: Checkpoint, device: str) -> Path:
     return folder
 
 
-@cache
-def _load(checkpoint: Checkpoint, device: str) -> Encoder:
+def _new_encoder(checkpoint: Checkpoint, device: str) -> Encoder:
     folder = converted(checkpoint, device)
     if device == "cpu":
         from retrieval.encoders.openvino_backend import OpenVinoBackend
@@ -166,6 +190,15 @@ def _load(checkpoint: Checkpoint, device: str) -> Encoder:
     from retrieval.encoders.torch_backend import TorchBackend
 
     return Encoder(folder, TorchBackend(checkpoint.folder, device))
+
+
+_load, _load_experts = cache(_new_encoder), lru_cache(maxsize=EXPERTS_LOADED)(_new_encoder)
+
+
+def forget(version: str) -> None:
+    """Removes this machine's conversions of a model that is gone."""
+    for folder in cache_folder("converted").glob(f"{version}-*"):
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _convert(checkpoint: Checkpoint, folder: Path, device: str) -> None:
@@ -181,4 +214,9 @@ def _convert(checkpoint: Checkpoint, folder: Path, device: str) -> None:
         shutil.rmtree(partial)
         cause = done.stderr.strip().rpartition("\n")[2] or _("exit code %(code)s", code=done.returncode)
         raise InputError(_("Cannot prepare the model %(model)s: %(cause)s", model=checkpoint.name, cause=cause))
+
+    if (base := base_of(checkpoint)) != checkpoint:
+        for file in converted(base, device).iterdir():
+            if not (partial / file.name).exists():
+                (partial / file.name).hardlink_to(file)
     partial.rename(folder)

@@ -27,24 +27,23 @@ class OpenVinoBackend:
         with self._image_lock:
             return IMAGES_PER_STREAM * max(2, len(self._image_streams))
 
-    def run_images(self, pixels: np.ndarray) -> np.ndarray:
+    def run_images(self, pixels: np.ndarray, other: np.ndarray | None = None) -> np.ndarray:
         with self._image_lock:
-            return _run_each(self._image_streams, pixels)[VECTOR]
+            return _run_each(self._image_streams, pixels, other)[VECTOR]
 
     def run_images_and_patches(self, pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         with self._image_lock:
-            vectors, patches = _run_each(self._both_streams, pixels)
+            vectors, patches = _run_each(self._both_streams, pixels, None)
         return vectors, patches
 
     def run_patches(self, pixels: np.ndarray) -> np.ndarray:
         with self._patches_lock:
             return self._patches_request.infer([pixels[None]])[0][0]
 
-    def run_text(self, ids: np.ndarray) -> np.ndarray:
+    def run_text(self, ids: np.ndarray, other: np.ndarray | None = None) -> np.ndarray:
         rows = np.load(self._folder / "tokens.npy", mmap_mode="r")[ids]
         with self._text_lock:
-            ports = self._text_request.model_inputs
-            return self._text_request.infer([(rows if "rows" in port.names else ids)[None] for port in ports])[0][0]
+            return self._text_request.infer(_inputs(self._text_request, ids=ids, rows=rows, other=other))[0][0]
 
     @cached_property
     def _image_streams(self) -> Any:
@@ -73,7 +72,13 @@ class OpenVinoBackend:
         return core.compile_model(wanted, "CPU", settings)
 
 
-def _run_each(streams: Any, pixels: np.ndarray) -> list[np.ndarray]:
+def _inputs(request: Any, **given: np.ndarray | None) -> list[np.ndarray]:
+    """Those that the graph takes, in its order. None stands for zeros."""
+    found = ((port, next(given[name] for name in given if name in port.names)) for port in request.model_inputs)
+    return [np.zeros(port.shape, np.float32) if values is None else values[None] for port, values in found]
+
+
+def _run_each(streams: Any, pixels: np.ndarray, other: np.ndarray | None) -> list[np.ndarray]:
     """Each of the model's outputs, for all the images."""
     results: dict[int, list[np.ndarray]] = {}
 
@@ -82,6 +87,6 @@ def _run_each(streams: Any, pixels: np.ndarray) -> list[np.ndarray]:
 
     streams.set_callback(keep)
     for position, image in enumerate(pixels):
-        streams.start_async(image[None], position)
+        streams.start_async(_inputs(streams[0], pixels=image, other=other), position)
     streams.wait_all()
     return [np.stack(output) for output in zip(*(results[position] for position in range(len(pixels))), strict=True)]

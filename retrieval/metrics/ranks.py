@@ -15,3 +15,10 @@ def recalls(scores: np.ndarray, matches: np.ndarray) -> dict[str, float]:
 
 def mean_average_precision(scores: np.ndarray, matches: np.ndarray) -> float:
     return 100 * float(label_ranking_average_precision_score(matches, scores))
+
+
+def agreement(first: np.ndarray, second: np.ndarray) -> float:
+    """The percentile at which the second scores put the first's best fiftieth, on average. By chance it is 50."""
+    count = max(1, first.shape[1] // 50)
+    percentiles = second.argsort(axis=1).argsort(axis=1) / max(1, first.shape[1] - 1)
+    return 100 * float(np.take_along_axis(percentiles, first.argsort(axis=1)[:, -count:], axis=1).mean())

@@ -1,7 +1,7 @@
 """What a training run is given, as arrays in a folder. It is given nothing else, so nothing else can leak into it."""
 
 import json
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Self
 
@@ -10,8 +10,19 @@ import numpy as np
 from retrieval.fusion import DEFAULT_MODULE
 
 
+class Settings:
+    """A dataclass of plain values, as JSON."""
+
+    def save(self, folder: Path) -> None:
+        (folder / "recipe.json").write_text(json.dumps(vars(self)))
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        return cls(**json.loads((folder / "recipe.json").read_text()))
+
+
 @dataclass(frozen=True)
-class Recipe:
+class Recipe(Settings):
     module: str = DEFAULT_MODULE
     epochs: int = 16
     seeds: int = 3
@@ -19,13 +30,6 @@ class Recipe:
     tuning_epochs: int = 0
     image_backbone: str = ""  # folders
     text_backbone: str = ""
-
-    def save(self, folder: Path) -> None:
-        (folder / "recipe.json").write_text(json.dumps(asdict(self)))
-
-    @classmethod
-    def load(cls, folder: Path) -> Self:
-        return cls(**json.loads((folder / "recipe.json").read_text()))
 
 
 class Arrays:

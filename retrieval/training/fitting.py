@@ -1,22 +1,22 @@
-"""The loop that both phases of training share."""
+"""Fits a model of change, in either phase."""
 
 from collections.abc import Callable, Iterator
-from math import cos, pi
+from pathlib import Path
 from typing import Protocol
 
 import numpy as np
 import torch
 
 from retrieval.change.vectors import joined
-from retrieval.training.batches import Batches
+from retrieval.training.batches import Batch, Batches
 from retrieval.training.change_model import SAMPLE, ChangeModel
+from retrieval.training.descent import Rates, Step, descend
 from retrieval.training.examples import Examples
 from retrieval.training.losses import multi_positive
 
 BATCH = 32
-RATE, DEEP_RATE, DECAY = 1.5e-3, 2e-4, 0.05
+RATE, DEEP_RATE = 1.5e-3, 2e-4
 SHALLOW = ("subtraction", "mlp", "difference")
-WARM_UP = 0.1  # of the steps
 LEAST_STEPS = 100
 
 
@@ -45,13 +45,15 @@ def new_model(module: str, examples: Examples, seed: int) -> ChangeModel:
     return ChangeModel(module, examples, _pair_vectors(examples, examples.sides[some], examples.changes[some]))
 
 
-def train_new_layers(model: ChangeModel, module: str, examples: Examples, epochs: int, seed: int) -> Iterator[float]:
+def train_new_layers(
+    model: ChangeModel, module: str, examples: Examples, epochs: int, seed: int, checkpoint: Path | None = None
+) -> Iterator[Step]:
     """The first phase. A few examples get more epochs than asked for, since each is then only a step or two."""
-    batches, device = Batches(examples, BATCH), str(model.centre.device)
+    batches, features = Batches(examples, BATCH), Cached(examples, str(model.centre.device))
     heads = [values for name, values in model.named_parameters() if not name.startswith("tower.fusion.")]
     rates = [(heads, RATE), (list(model.tower.fusion.parameters()), RATE if module in SHALLOW else DEEP_RATE)]
     yield from fit(
-        model, examples, Cached(examples, device), batches, rates, max(epochs, LEAST_STEPS // len(batches)), seed
+        model, examples, features, batches, rates, max(epochs, LEAST_STEPS // len(batches)), seed, checkpoint
     )
 
 
@@ -60,28 +62,22 @@ def fit(
     examples: Examples,
     features: Features,
     batches: Batches,
-    rates: list[tuple[list[torch.nn.Parameter], float]],
+    rates: Rates,
     epochs: int,
     seed: int,
-) -> Iterator[float]:
-    """Yields the share that is done after each step, and leaves the model ready to be used."""
-    groups = [{"params": parameters, "lr": rate} for parameters, rate in rates]
-    optimiser, steps = torch.optim.AdamW(groups, weight_decay=DECAY, fused=True), epochs * len(batches)
-    schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, _warm_then_cosine(steps))
+    checkpoint: Path | None,
+) -> Iterator[Step]:
+    """Leaves the model ready to be used."""
     dice, device = np.random.default_rng(seed), model.centre.device
 
-    model.train()
-    for step, batch in enumerate(one for _ in range(epochs) for one in batches.epoch(dice)):
+    def loss_of(batch: Batch) -> torch.Tensor:
         vectors = torch.tensor(_pair_vectors(examples, batch.sides, batch.changes), device=device)
         logits = model(_each_once(features.grids, batch.sides), vectors, _each_once(features.phrases, batch.texts))
         matches = torch.tensor(batch.matches, dtype=torch.float32, device=device)
+        return torch.stack([multi_positive(stage, matches) for stage in logits]).sum()
 
-        optimiser.zero_grad()
-        torch.stack([multi_positive(stage, matches) for stage in logits]).sum().backward()
-        optimiser.step()
-        schedule.step()
-        yield (step + 1) / steps
-    model.eval()
+    drawn = (one for _ in range(epochs) for one in batches.epoch(dice))
+    yield from descend(model, rates, drawn, epochs * len(batches), loss_of, checkpoint)
 
 
 def _each_once(encode: Callable[[np.ndarray], torch.Tensor], wanted: np.ndarray) -> torch.Tensor:
@@ -91,7 +87,3 @@ def _each_once(encode: Callable[[np.ndarray], torch.Tensor], wanted: np.ndarray)
 
 def _pair_vectors(examples: Examples, sides: np.ndarray, changes: np.ndarray) -> np.ndarray:
     return joined(examples.vectors[sides[:, 0]], examples.vectors[sides[:, 1]], changes)
-
-
-def _warm_then_cosine(steps: int) -> Callable[[int], float]:
-    return lambda step: min(1, (step + 1) / (WARM_UP * steps)) * (1 + cos(pi * step / steps)) / 2

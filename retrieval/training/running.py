@@ -1,12 +1,5 @@
-"""Trains on a folder of examples: `python -m retrieval.training.running EXAMPLES OUT DEVICE`.
+"""Trains a model of change on a folder of examples, as `launching.py` starts it."""
 
-It runs as a process of its own, so that torch never shares one with FAISS. It prints the share that is done, and ends
-when its standard input closes. Started again, it goes on with the first seed that is not finished.
-"""
-
-import os
-import sys
-import threading
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -18,9 +11,10 @@ from retrieval.encoders.exporting import save_for_openvino
 from retrieval.training.change_model import ChangeModel
 from retrieval.training.examples import Examples, Raw, Recipe
 from retrieval.training.fitting import new_model, train_new_layers
+from retrieval.training.launching import News, serve_parent
 
 
-def run(folder: Path, out: Path, device: str) -> Iterator[float]:
+def run(folder: Path, out: Path, device: str) -> Iterator[News]:
     recipe, examples = Recipe.load(folder), Examples.load(folder)
     phases = 2 if recipe.tuning_epochs else 1
     for seed in range(recipe.seeds):
@@ -28,15 +22,17 @@ def run(folder: Path, out: Path, device: str) -> Iterator[float]:
             continue
 
         model = new_model(recipe.module, examples, seed).to(device)
-        for share in train_new_layers(model, recipe.module, examples, recipe.epochs, seed):
-            yield (seed + share / phases) / recipe.seeds
+        for share, loss in train_new_layers(
+            model, recipe.module, examples, recipe.epochs, seed, folder / f"{seed}.kept"
+        ):
+            yield News((seed + share / phases) / recipe.seeds, loss)
 
         if recipe.tuning_epochs:
             from retrieval.training.tuning import Backbones, tune
 
             backbones = Backbones(recipe, examples, Raw.load(folder), device)
-            for share in tune(model, examples, backbones, recipe.tuning_epochs, seed):
-                yield (seed + (1 + share) / phases) / recipe.seeds
+            for share, loss in tune(model, examples, backbones, recipe.tuning_epochs, seed, folder / "tuning.kept"):
+                yield News((seed + (1 + share) / phases) / recipe.seeds, loss)
             backbones.save(out)
         save(model.cpu(), out / str(seed), examples.grids.shape[1:])
 
@@ -53,12 +49,5 @@ def save(model: ChangeModel, out: Path, grid_shape: tuple[int, ...]) -> None:
     (out / "partial").replace(out / MAPS_FILE)
 
 
-def _end_with_parent() -> None:
-    os.read(sys.stdin.fileno(), 1)
-    os._exit(1)
-
-
 if __name__ == "__main__":
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-    for done in run(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3]):
-        print(done, flush=True)
+    serve_parent(run)

@@ -13,6 +13,7 @@ from torch.nn.functional import adaptive_avg_pool2d, normalize
 from retrieval.encoders.towers import image_tower, load_model, text_tower
 from retrieval.training.batches import Batches
 from retrieval.training.change_model import ChangeModel
+from retrieval.training.descent import Step
 from retrieval.training.examples import Examples, Raw, Recipe
 from retrieval.training.fitting import fit
 
@@ -63,9 +64,11 @@ class Backbones:
             whole.save_pretrained(out / role)
 
 
-def tune(model: ChangeModel, examples: Examples, backbones: Backbones, epochs: int, seed: int) -> Iterator[float]:
+def tune(
+    model: ChangeModel, examples: Examples, backbones: Backbones, epochs: int, seed: int, checkpoint: Path
+) -> Iterator[Step]:
     rates = [(list(model.parameters()), HEAD_RATE), (list(backbones.tuned.parameters()), BACKBONE_RATE)]
-    yield from fit(model, examples, backbones, Batches(examples, BATCH), rates, epochs, seed)
+    yield from fit(model, examples, backbones, Batches(examples, BATCH), rates, epochs, seed, checkpoint)
 
 
 def _last_blocks(tower: Any) -> list[nn.Module]:

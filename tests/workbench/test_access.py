@@ -44,7 +44,8 @@ LEAST = {
         captions caption caption-plan api:captions api:caption api:caption-plan
         dashboard api:dashboard api:dashboard-table goal teaching model-labels correct-model-label api:teaching
         class-sets dissolve POST:api:class-sets DELETE:api:class-set
-        change-map api:change-map improve api:models api:evaluation""",
+        change-map api:change-map improve api:models api:evaluation
+        item api:suggestions api:read-texts api:training""",
     "admin": """imagery skipped ingest-again settings exports api:members api:jobs api:job api:cancel api:uploads
         api:retry encoder rasters api:cutting api:sensors api:sensor api:stretch api:preview api:skipped
         export-preview remove-export api:export-preview imports api:import delete-project api:deletion
@@ -52,7 +53,8 @@ LEAST = {
         tables table remove-table table-chips api:tables api:table api:table-chips
         member changes api:member api:reset api:changes set-aside api:annotator
         reports remove-report POST:api:reports DELETE:api:report
-        pairs api:pairs api:unmatched import api:imports POST:api:models api:model-in-use POST:api:evaluation""",
+        pairs api:pairs api:unmatched import api:imports POST:api:models api:model-in-use POST:api:evaluation
+        training-duration POST:api:training api:training-estimate api:model-download api:student""",
     "owner": """new-project demo api:demo api:ingest POST:api:projects addresses api:addresses api:address
         status api:status api:encoder metrics""",
 }
@@ -91,6 +93,7 @@ def subjects(project, query, admin, annotator):
         "caption": annotator.call(f"items/{project.items.first().id}/captions/", text="a")["caption"]["id"],
         "class_set": admin.call("projects/survey/class-sets/", name="crops", texts=["wheat", "rice"])["id"],
         **{"person": annotator.person.id, "sheet": "queries"},
+        "number": project.versions.create(number=1, method="heads", options={}, figures={}).number,
     }
 
 

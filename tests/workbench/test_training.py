@@ -8,7 +8,7 @@ from tests.samples import ground, write_pairs
 from tests.workbench.conftest import ingest, names, run_jobs
 from workbench.jobs.models import Job
 from workbench.jobs.queueing import STALLED_AFTER
-from workbench.training import running
+from workbench.training import judging, learning, running
 from workbench.training.running import TRAIN
 
 COUNTS = {"train": 24, "val": 4, "test": 4}
@@ -66,7 +66,7 @@ def test_a_model_is_used_only_if_it_does_better_and_can_be_rolled_back(captioned
     untrained = scores(admin)
     # The tiny encoder's untrained search already reads "top right", so the first comparison is decided here.
     merits = iter([1, 2, 2, 1])
-    monkeypatch.setattr(running, "merit", lambda figures: next(merits))
+    monkeypatch.setattr(judging, "merit", lambda figures: next(merits))
     first = train(admin, seeds=2)
     assert first["in_use"] and first["seed"] == 1 and first["data"]["train"]["captions"] == 24
     assert first["figures"]["text_to_item"]["r1"] == 100 and first["figures"]["against"]["version"] == 0
@@ -106,7 +106,7 @@ def test_nothing_of_the_test_split_reaches_training_or_acts_as_a_key(captioned, 
         run_jobs()
         return handed[-1]
 
-    monkeypatch.setattr(running, "train_apart", stop)
+    monkeypatch.setattr(learning, "train_apart", stop)
     first, figures = hand_over(), evaluate(admin)
     assert first["pairs"] == COUNTS["train"] and len(first["files"]) == 7
 
@@ -148,7 +148,7 @@ def test_backbones_of_two_other_models_are_tuned_and_follow_new_imagery(
 
 
 def test_training_says_what_it_lacks(project, admin, tmp_path):
-    assert "Only a project of pairs" in admin.try_post("projects/survey/models/").json()["detail"]
+    assert "20 images with a caption" in admin.try_post("projects/survey/models/").json()["detail"]
     write_pairs(tmp_path / "pairs", 4)
     ingest(project, tmp_path / "pairs")
     assert "too little to learn from" in admin.try_post("projects/survey/models/").json()["detail"]
@@ -167,11 +167,15 @@ def test_single_images_are_evaluated_too(archive, admin):
     assert evaluate(admin)["text_to_item"] == {"r1": 5, "r5": 25, "r10": 50}
 
 
-def test_a_training_restored_without_its_files_starts_anew(captioned, project, admin):
+def test_a_training_restored_without_its_files_starts_anew(captioned, project, admin, monkeypatch):
+    def stop(folder, *_):
+        raise running.Refusal(f"Given {len(Examples.load(folder).sides)} pairs.")
+
+    monkeypatch.setattr(learning, "train_apart", stop)
     admin.call("projects/survey/models/", **QUICK)
     project.versions.update(data={"digest": "of files that no backup holds"})
     run_jobs()
-    assert project.versions.get().figures
+    assert Job.objects.get(kind=TRAIN).error == "Given 24 pairs."
 
 
 def test_a_killed_training_goes_on_when_it_is_asked_for_again(captioned, project, admin):

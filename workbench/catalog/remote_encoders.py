@@ -36,6 +36,10 @@ class RemoteEncoder(Encoder):
     def images_per_second(self) -> float:
         return use_encoder(*self._model, "images_per_second")
 
+    @cached_property
+    def texts_per_second(self) -> float:
+        return use_encoder(*self._model, "texts_per_second")
+
     def encode_pixels(self, pixels: list[np.ndarray]) -> np.ndarray:
         return use_encoder(*self._model, "encode_pixels", pixels)
 
@@ -61,9 +65,13 @@ def use_encoder(name: str, version: str, what: str, *arguments: Any) -> Any:
     return found(*arguments) if arguments else asdict(found) if what == "spec" else found
 
 
+def located(name: str) -> str:
+    """A hub name or folder. A model that was trained here is in the home."""
+    return str(_pulled(settings.HOME / name)) if name.startswith(IN_THE_HOME) else name
+
+
 def checkpoint_named(name: str, version: str) -> Checkpoint:
-    """By hub name or folder. A tuned one is in the home."""
-    checkpoint = find_backbone(str(_pulled(settings.HOME / name)) if name.startswith(IN_THE_HOME) else name)
+    checkpoint = find_backbone(located(name))
     if checkpoint.version != version:
         raise Refusal(_("The model %(model)s has changed since it was used in training.", model=checkpoint.name))
     return checkpoint

@@ -16,11 +16,12 @@ from retrieval.errors import InputError
 from retrieval.vectors import checksum
 from retrieval.wording import _
 from workbench.catalog.models import OFFERED, Chip, GridSet, Item, Pair, Vector, VectorSet
-from workbench.catalog.remote_encoders import remote_encoder
+from workbench.catalog.remote_encoders import located, remote_encoder
 from workbench.errors import Refusal
 from workbench.projects.models import Project
 
 ROWS_IN_A_QUERY = 5000
+REENCODE = "reencode"  # the kind of job that replaces them all
 
 
 class NewVector(NamedTuple):
@@ -40,7 +41,7 @@ def vector_set_of(project: Project) -> VectorSet:
 
 
 def checkpoint_of(vector_set: VectorSet) -> Checkpoint:
-    checkpoint = find_checkpoint(vector_set.project.encoder)
+    checkpoint = find_checkpoint(located(vector_set.project.encoder))
     if checkpoint.version != vector_set.model_version:
         raise Refusal(
             _(

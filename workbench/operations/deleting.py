@@ -28,6 +28,7 @@ from workbench.projects.models import Person, Project
 from workbench.reports.models import Report
 from workbench.search.models import StoredIndex
 from workbench.tables.models import Table
+from workbench.versions.switching import forget_encoders
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,7 @@ def delete_project(project: Project, *, confirm: str) -> None:
             raise Refusal(_("A job is running: %(title)s. Cancel it, or wait for it.", title=job.title), status=409)
 
         places = _files_of(project)
+        forget_encoders(project.versions.all())
         _delete_rows(project)
         log_change(None, gettext_noop("Deleted the project %(name)s."), name=project.name)
 

@@ -13,6 +13,7 @@ from django.db import connection
 
 from workbench.errors import first_line
 from workbench.jobs.queueing import sweep
+from workbench.training.habits import train_where_due
 
 logger = logging.getLogger(__name__)
 
@@ -48,6 +49,7 @@ def sweeping() -> AbstractContextManager[None]:
 def _sweep() -> None:
     try:
         sweep()
+        train_where_due()
     except Exception as error:  # The database or the broker is away. The next round tries again.
         logger.warning("Cannot sweep for stalled jobs: %s", first_line(error))
         connection.close()

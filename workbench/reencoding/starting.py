@@ -4,11 +4,14 @@ from django.db import transaction
 from django.utils.translation import gettext_noop
 
 from retrieval.encoders import find_checkpoint
+from retrieval.encoders.checkpoints import base_of
+from retrieval.learning.lessons import STUDENT
 from retrieval.wording import _
 from workbench import storage
 from workbench.catalog.models import VectorSet
+from workbench.catalog.remote_encoders import located
 from workbench.catalog.vector_files import places_of
-from workbench.catalog.vector_sets import own_grids, vector_set_of
+from workbench.catalog.vector_sets import REENCODE, checkpoint_of, own_grids, vector_set_of
 from workbench.errors import Refusal
 from workbench.jobs.models import Job
 from workbench.jobs.queueing import queue_job
@@ -17,13 +20,25 @@ from workbench.projects.models import Project
 from workbench.projects.projects import encoder_name
 from workbench.reencoding.models import Reencoding
 
-REENCODE = "reencode"
-
 
 def change_encoder(*, project: Project, encoder: str) -> Job:
     """Naming the same one again goes on after a cancel or a failure."""
-    name = encoder_name(encoder)
-    checkpoint, vector_set = find_checkpoint(name), vector_set_of(project)
+    return _change_to(project, encoder_name(encoder))
+
+
+def use_student(*, project: Project, student: int) -> Job:
+    """By its number. 0 goes back to the teacher of the one in use."""
+    if not student:
+        return _change_to(project, base_of(checkpoint_of(vector_set_of(project))).name)
+
+    version = project.versions.filter(number=student, method=STUDENT, figures__isnull=False).first()
+    if version is None:
+        raise Refusal(_("This project has no student %(number)s.", number=student), status=404)
+    return _change_to(project, version.encoder_name)
+
+
+def _change_to(project: Project, name: str) -> Job:
+    checkpoint, vector_set = find_checkpoint(located(name)), vector_set_of(project)
     if checkpoint.version == vector_set.model_version:
         raise Refusal(_("The project has this encoder already."), status=409)
 

@@ -10,6 +10,7 @@ from django.db.models.functions import Coalesce
 from django.utils.translation import gettext_noop
 from PIL import Image
 
+from retrieval.learning.lessons import STUDENT
 from retrieval.wording import _
 from workbench import storage
 from workbench.annotation.pools import pool_path
@@ -32,7 +33,7 @@ from workbench.search.sought import Sought
 from workbench.training.evaluating import EVALUATE
 from workbench.training.models import Evaluation
 from workbench.training.running import TRAIN
-from workbench.versions.switching import CATCH_UP
+from workbench.versions.switching import CATCH_UP, forget_encoders
 
 USING_THE_ENCODER = (INGEST, ENCODE_SCALES, TRAIN, EVALUATE, CATCH_UP)
 
@@ -69,12 +70,15 @@ def _drop_what_followed(vector_set: VectorSet) -> list[Path]:
     """Trained models, pools, grids and other scales were made from the old encoder's vectors. Returns their files."""
     project, scale_sets = vector_set.project, list(vector_set.scale_sets.all())
     files = [*(one.file for one in scale_sets), *(one.file for one in vector_set.grid_sets.all())]
+    versions = project.versions.exclude(method=STUDENT, figures__isnull=False)  # A student stands by itself.
+    files += [version.file for version in versions]
     places = [place for file in files for place in places_of(file)]
-    places += [version.folder for version in project.versions.all()]
+    places += [version.folder for version in versions]
     places += map(pool_path, project.queries.select_related("project__vector_set"))
 
     Evaluation.objects.filter(project=project).delete()
-    project.versions.all().delete()
+    forget_encoders(versions)
+    versions.delete()
     vector_set.grid_sets.all().delete()
     Scan.objects.filter(query__project=project).delete()
 

@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 from math import ceil
 
-from django.utils.translation import gettext
-
 from retrieval.scales import SCALES
 from retrieval.vectors import STORED
 from workbench.catalog.models import VectorSet
 from workbench.catalog.vector_sets import encoder_of
+from workbench.jobs.durations import about
 from workbench.projects.models import Project
 from workbench.scales.blocks import lacking, wanted
 from workbench.scales.models import ScaleSet
@@ -41,10 +40,7 @@ class Cost:
 
     @property
     def time(self) -> str:
-        minutes = round(self.seconds / 60)
-        if minutes >= 90:
-            return gettext("about %(hours)s h") % {"hours": f"{minutes / 60:,.1f}"}
-        return gettext("about %(minutes)s min") % {"minutes": minutes} if minutes else gettext("under a minute")
+        return about(self.seconds)
 
 
 def costs_of(project: Project) -> list[Cost]:

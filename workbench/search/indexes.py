@@ -11,7 +11,7 @@ from retrieval.change.index import PairIndex
 from retrieval.encoders.encoder import pick_device
 from retrieval.index import Index
 from workbench.catalog.models import VectorSet
-from workbench.search.indexing import is_due, is_large, keep_index, read_index, stored_index
+from workbench.search.indexing import Indexed, is_due, is_large, keep_index, read_index, stored_index
 lazy from retrieval.device_index import DeviceIndex
 
 PAIR_COLUMNS = np.dtype([("before_row", np.int64), ("after_row", np.int64), ("change", np.float32)])
@@ -21,7 +21,11 @@ def index_of(vector_set: VectorSet) -> Index | PairIndex:
     if vector_set.project.of_pairs:
         return pair_index_of(vector_set)
 
-    return _kept(vector_set.uid, vector_set.dimensions).level_with(vector_set)
+    return plain_index_of(vector_set)
+
+
+def plain_index_of(vectors: Indexed) -> Index:
+    return _kept(vectors.uid, vectors.dimensions).level_with(vectors)
 
 
 def pair_index_of(vector_set: VectorSet) -> PairIndex:
@@ -42,20 +46,20 @@ class _Kept:
         self._index = Index(dimensions) if self._device in ("", "cpu") else DeviceIndex(dimensions, self._device)
         self._lock, self._read = threading.Lock(), UUID(int=0)
 
-    def level_with(self, vector_set: VectorSet) -> Index:
-        if len(self._index) < vector_set.count:
-            self._index.catch_up(vector_set.file.rows(vector_set.count))
-        if self._device == "cpu" and is_large(vector_set):
-            self._follow(vector_set)
+    def level_with(self, vectors: Indexed) -> Index:
+        if len(self._index) < vectors.count:
+            self._index.catch_up(vectors.file.rows(vectors.count))
+        if self._device == "cpu" and is_large(vectors):
+            self._follow(vectors)
         return self._index
 
-    def _follow(self, vector_set: VectorSet) -> None:
-        stored = stored_index(vector_set)
+    def _follow(self, vectors: Indexed) -> None:
+        stored = stored_index(vectors)
         with self._lock:
             if stored and stored.uid != self._read and (inverted := read_index(stored)) is not None:
                 self._index.inverted, self._read = inverted, stored.uid
-        if is_due(vector_set, stored) or (stored and stored.uid != self._read):
-            keep_index(vector_set.project)
+        if is_due(vectors, stored) or (stored and stored.uid != self._read):
+            keep_index(vectors.project)
 
 
 class _KeptPairs:

@@ -3,6 +3,7 @@
 import hashlib
 import logging
 from datetime import timedelta
+from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
@@ -18,6 +19,8 @@ from workbench.jobs.progress import Progress
 from workbench.jobs.queueing import queue_job
 from workbench.projects.models import Project
 from workbench.search.models import StoredIndex
+from workbench.versions.lookup import version_in_use
+from workbench.versions.models import Version
 
 logger = logging.getLogger(__name__)
 
@@ -27,46 +30,60 @@ STAGE = gettext_noop("Indexing")
 STORED_AGAIN_AT, TRAINED_AGAIN_AT = 1.1, 2
 REST_AFTER_FAILURE = timedelta(minutes=10)
 
-
-def stored_index(vector_set: VectorSet) -> StoredIndex | None:
-    return StoredIndex.objects.filter(vector_set=vector_set, made_for=vector_set.uid).first()
+type Indexed = VectorSet | Version
 
 
-def is_large(vector_set: VectorSet) -> bool:
-    return vector_set.count > settings.EXACT_UP_TO and not vector_set.project.of_pairs
+def stored_index(vectors: Indexed) -> StoredIndex | None:
+    return StoredIndex.objects.filter(made_for=vectors.uid).first()
 
 
-def is_due(vector_set: VectorSet, stored: StoredIndex | None) -> bool:
-    return is_large(vector_set) and (stored is None or vector_set.count > STORED_AGAIN_AT * stored.rows)
+def is_large(vectors: Indexed) -> bool:
+    return vectors.count > settings.EXACT_UP_TO and not vectors.project.of_pairs
+
+
+def is_due(vectors: Indexed, stored: StoredIndex | None) -> bool:
+    """For those that are large."""
+    return stored is None or vectors.count > STORED_AGAIN_AT * stored.rows
 
 
 def keep_index(project: Project) -> Job | None:
     """Queues the job if it is due. Search goes on meanwhile with the file that there is, or exactly."""
-    vector_set = VectorSet.objects.select_related("project").filter(project=project).first()
-    if not (vector_set and is_due(vector_set, stored_index(vector_set))):
-        return None
-
     job = project.jobs.filter(kind=INDEX).first()
-    if job and (job.is_active or (job.state != State.DONE and job.touched > timezone.now() - REST_AFTER_FAILURE)):
+    if job and job.is_active:
         return job
-    return queue_job(project=project, kind=INDEX, subject=vector_set.id, title=gettext_noop("Index"))
+    if not (due := _due_in(project)):
+        return None
+    if job and job.state != State.DONE and job.touched > timezone.now() - REST_AFTER_FAILURE:
+        return job
+    return queue_job(project=project, kind=INDEX, subject=due.project.vector_set.id, title=gettext_noop("Index"))
 
 
 def indexing_step(job: Job, progress: Progress) -> bool:
-    vector_set = VectorSet.objects.select_related("project").get(id=job.subject)
-    earlier, count = stored_index(vector_set), vector_set.count
-    if not is_due(vector_set, earlier):
+    if not (due := _due_in(job.project)):
         return True
 
     progress.report(STAGE)
-    vectors, trained_on = vector_set.file.rows(count), earlier.trained_on if earlier else 0
+    earlier, count = stored_index(due), due.count
+    vectors, trained_on = due.file.rows(count), earlier.trained_on if earlier else 0
     inverted = read_index(earlier) if earlier and count < TRAINED_AGAIN_AT * trained_on else None
     if inverted is None:
         inverted, trained_on = InvertedFile.trained(vectors), count
     inverted.catch_up(vectors, lambda done: progress.report(STAGE, done, count))
 
-    _store(StoredIndex(vector_set=vector_set, made_for=vector_set.uid, rows=count, trained_on=trained_on), inverted)
-    return True
+    others = [one.uid for one in _searched_in(job.project) if one.uid != due.uid]
+    _store(
+        StoredIndex(vector_set_id=job.subject, made_for=due.uid, rows=count, trained_on=trained_on), inverted, others
+    )
+    return not _due_in(job.project)
+
+
+def _searched_in(project: Project) -> list[Indexed]:
+    vector_set = VectorSet.objects.select_related("project").filter(project=project).first()
+    return [one for one in (vector_set, version_in_use(project.id)) if one]
+
+
+def _due_in(project: Project) -> Indexed | None:
+    return next((one for one in _searched_in(project) if is_large(one) and is_due(one, stored_index(one))), None)
 
 
 def read_index(stored: StoredIndex) -> InvertedFile | None:
@@ -82,7 +99,8 @@ def read_index(stored: StoredIndex) -> InvertedFile | None:
     return None
 
 
-def _store(new: StoredIndex, inverted: InvertedFile) -> None:
+def _store(new: StoredIndex, inverted: InvertedFile, others: list[UUID]) -> None:
+    """It takes the place of all the project's files but those that were made for `others`."""
     data = inverted.to_bytes()
     new.sha256 = hashlib.sha256(data).hexdigest()
     with replacing(new.path) as out:
@@ -90,8 +108,9 @@ def _store(new: StoredIndex, inverted: InvertedFile) -> None:
     storage.push(new.path)
 
     with transaction.atomic():
-        earlier = list(StoredIndex.objects.filter(vector_set=new.vector_set))
-        StoredIndex.objects.filter(vector_set=new.vector_set).delete()
+        outdated = StoredIndex.objects.filter(vector_set=new.vector_set).exclude(made_for__in=others)
+        earlier = list(outdated)
+        outdated.delete()
         new.save()
     for one in earlier:
         storage.remove(one.path)

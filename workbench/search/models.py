@@ -83,10 +83,10 @@ class Weighting(models.Model):
 
 
 class StoredIndex(models.Model):
-    """The inverted file of a large vector set. A cache."""
+    """The inverted file of a large vector set, or of what a trained model makes of it. A cache."""
 
-    vector_set = models.OneToOneField(VectorSet, models.CASCADE, related_name="+")
-    made_for = models.UUIDField()  # the vector set's uid, which a new encoder changes
+    vector_set = models.ForeignKey(VectorSet, models.CASCADE, related_name="+")
+    made_for = models.UUIDField(unique=True)  # the uid of the vector set, which a new encoder changes, or of a version
     uid = models.UUIDField(default=uuid4)
     sha256 = models.CharField(max_length=64)
     rows = models.BigIntegerField()  # those after them are added by each process as it meets them

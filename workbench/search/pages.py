@@ -24,6 +24,7 @@ from workbench.search.probes import add_example
 from workbench.search.serializers import MAX_TOP, ExampleInput, SoughtInput, TopInput, asks_something
 from workbench.search.tasks import score
 from workbench.search.terms import terms_of
+from workbench.search.trained import can_rerank
 
 PAGE = 48
 
@@ -31,7 +32,7 @@ PAGE = 48
 def search(request: HttpRequest, project: str) -> HttpResponse:
     """A mistake is shown beside the search as it was, so that it can be mended there."""
     found, asked = project_for(request, project, Role.EXPERT), asked_in(request.GET)
-    sought, top = validated(SoughtInput, asked), validated(TopInput, {"top": PAGE, **asked})["top"]
+    sought, how = validated(SoughtInput, asked), validated(TopInput, {"top": PAGE, **asked})
     page: dict[str, Any] = {"text": sought["text"], "sought": sought}
 
     try:
@@ -43,13 +44,13 @@ def search(request: HttpRequest, project: str) -> HttpResponse:
         if "was" in request.GET:
             return redirect(request.path + address_of(_retyped(found, sought, request.GET["was"])))
         if asks_something(sought):
-            page |= _found(found, {**sought, "top": top})
+            page |= _found(found, {**sought, **how})
     except USER_ERRORS as error:
         page["mistake"] = describe(error)
         # A point has no term to remove it by. The rest of the search stands.
         if sought.pop("point", None) and asks_something(sought):
             with suppress(*USER_ERRORS):
-                page |= _found(found, {**sought, "top": top})
+                page |= _found(found, {**sought, **how})
 
     page |= {"project": found, "status": ingest_status(found), "choices": choices_of(found)}
     page |= _links(found, sought, page["sought"])
@@ -81,6 +82,8 @@ def _found(project: Project, asked: dict[str, Any]) -> dict[str, Any]:
 
     more = min(2 * top, MAX_TOP) if top == len(reply["results"]) < MAX_TOP else None
     told = {name: reply[name] for name in ("results", "notice", "reading")}
+    is_plain = not any(sought[name] for name in ("rerank", "like", "unlike", "examples"))
+    told["can_rerank"] = is_plain and sought["text"] and can_rerank(project.id)
     return {"asked": True, **told, "sought": sought, "more": more}
 
 
@@ -140,7 +143,9 @@ def _map(project: Project, sought: dict[str, Any], results: list[dict[str, Any]]
         "project": project.name,
         "revision": project.vector_set.revision,
         "base": base_map_of(project),
-        "sought": {name: value for name, value in sought.items() if value is not None and name != "top"},
+        "sought": {
+            name: value for name, value in sought.items() if value is not None and name not in TopInput().fields
+        },
         "results": [
             {name: one[name] for name in ("item", "name", "rank", "label", "footprint", "date")} for one in placed
         ],

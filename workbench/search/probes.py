@@ -1,6 +1,6 @@
 """Turns what someone seeks into vectors."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache, partial
 
 import numpy as np
@@ -22,7 +22,8 @@ from workbench.search.indexes import index_of, stored_vectors
 from workbench.search.models import Example, packed
 from workbench.search.sought import Sought
 from workbench.thesaurus.lookup import wordings
-from workbench.versions.lookup import model_of, version_in_use
+from workbench.versions.lookup import encoder_in, heads_of, model_of, version_in_use
+from workbench.versions.models import Version
 
 EXAMPLE_THUMBNAIL_SIDE = 256
 TEXT_WAS_CUT = _("The text is longer than the model reads, so its end was left out. Put what matters first.")
@@ -47,8 +48,14 @@ def probes_of(vector_set: VectorSet, sought: Sought) -> dict[str, np.ndarray]:
 def seeker_of(vector_set: VectorSet) -> Seeker:
     """For a project of pairs."""
     version = version_in_use(vector_set.project_id)
-    model = model_of(vector_set, version, _text_vector) if version else None
+    model = model_of(vector_set, version, text_vector) if version else None
     return Seeker(partial(_look_vector, vector_set), index_of(vector_set).sample(), own_grids(vector_set).read, model)
+
+
+def trained_probe(vector_set: VectorSet, version: Version, look: str) -> np.ndarray:
+    """For a project of single images."""
+    encoder, texts = encoder_in(vector_set, version), wordings(vector_set.project_id, look)
+    return _reworded(heads_of(version).texts(np.array([text_vector(encoder, text) for text in texts]), texts))
 
 
 def notice_for(vector_set: VectorSet, text: str) -> str | None:
@@ -71,14 +78,18 @@ def add_example(*, project: Project, image: UploadedFile) -> Example:
 
 
 def _look_vector(vector_set: VectorSet, look: str) -> np.ndarray:
-    """The words as typed count half, and the thesaurus's rewordings share the rest."""
     encoder = encoder_of(vector_set)
-    typed, *others = (_text_vector(encoder, text) for text in wordings(vector_set.project_id, look))
+    return _reworded([text_vector(encoder, text) for text in wordings(vector_set.project_id, look)])
+
+
+def _reworded(vectors: Iterable[np.ndarray]) -> np.ndarray:
+    """The words as typed count half, and the thesaurus's rewordings share the rest."""
+    typed, *others = vectors
     return normalise(typed + np.mean(others, axis=0)) if others else typed
 
 
 @lru_cache(maxsize=1024)
-def _text_vector(encoder: Encoder, text: str) -> np.ndarray:
+def text_vector(encoder: Encoder, text: str) -> np.ndarray:
     return encoder.encode_text(text)
 
 

@@ -19,6 +19,7 @@ from workbench.search.indexes import index_of, pair_index_of
 from workbench.search.keys import Pull, labels_near
 from workbench.search.probes import seeker_of
 from workbench.search.sought import Sought
+from workbench.search.trained import RERANKED, Trained, trained_for
 
 SPARE_CANDIDATES = 125  # in each band, where the metadata ranks a little otherwise than the look
 NO_LABEL = Pull(row=-1, match=False, strength=0.0)
@@ -41,12 +42,14 @@ class Finder:
     def __init__(
         self, vector_set: VectorSet, probe: np.ndarray, circumstances: Circumstances | None, text: str = ""
     ) -> None:
-        """`text` is given where the probe is of those words alone. The second stage for pairs reads it."""
+        """`text` is given where the probe is of those words alone. A trained model reads it."""
         self.vector_set, self.probe, self.circumstances = vector_set, probe, circumstances
         self.index = index_of(vector_set)
-        self._of_pairs, self._text = vector_set.project.of_pairs, text
+        self._of_pairs, self.text = vector_set.project.of_pairs, text
         self.size, self.sample = len(self.index), self.index.sample()
         self._scales: Scales | None = scales_of(vector_set)
+        self._trained = trained_for(vector_set, text)
+        self._judge: Finder | Trained = self._trained or self
 
     def groups(self) -> np.ndarray:
         """For each row, -1 if it may not be shown. Within one group, the look alone all but decides."""
@@ -59,9 +62,12 @@ class Finder:
     def shortlist(self, groups: np.ndarray, count: int) -> np.ndarray:
         """The best `count` rows of each group."""
         rows, count = [np.empty(0, dtype=np.int64)], max(count, SHORTLIST) if self._of_pairs else count
+        judge = self._judge
         for group in np.flatnonzero(np.bincount(groups + 1)[1:]):
             among = groups == group
-            rows.append(self.index.nearest(self.probe, count, among=among, **self._blend))
+            rows.append(judge.index.nearest(judge.probe, count, among=among, **self._blend))
+            if judge.size < self.size:
+                rows.append(self.index.nearest(self.probe, count, among=among & (np.arange(len(among)) >= judge.size)))
             if self._scales:
                 rows.append(self._scales.nearest(self.probe, count, among=among))
         return np.unique(np.concatenate(rows))
@@ -69,30 +75,37 @@ class Finder:
     @cached_property
     def _blend(self) -> dict[str, Any]:
         """For an index that ranks by look and metadata at once. Other scales are scored apart, and need the bands."""
-        found = self.circumstances
-        if not (self.index.can_fuse and found and found.shares) or self._scales:
+        found, probe, sample = self.circumstances, self._judge.probe, self._judge.sample
+        if not (self.index.can_fuse and found and found.shares) or self._scales or self._judge.size < self.size:
             return {}
 
         sources = np.array([found.evidence.sources[name][found.allowed] for name in found.shares], dtype=np.float32)
-        usual, shares = float((self.sample @ self.probe).mean()), np.array([*found.shares.values()], dtype=np.float32)
-        return {
-            "blend": Blend(usual, spread_of(self.probe, self.sample), shares, sources, found.known.rows[found.allowed])
-        }
+        usual, shares = float((sample @ probe).mean()), np.array([*found.shares.values()], dtype=np.float32)
+        return {"blend": Blend(usual, spread_of(probe, sample), shares, sources, found.known.rows[found.allowed])}
 
     def offered(self, rows: dict[int, int]) -> dict[int, int]:
         """Of items with their rows, those that the filters keep. An ingest may have added some since the index."""
         indexed = {item: row for item, row in rows.items() if row < self.size}
         return self.circumstances.among(indexed) if self.circumstances else indexed
 
-    def standings(self, rows: np.ndarray, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def standings(
+        self, rows: np.ndarray, vectors: np.ndarray, *, rerank: bool = False
+    ) -> tuple[np.ndarray, np.ndarray]:
         """At the best scale of each row, with the box of that scale."""
         whole = standing(vectors, self.probe, self.sample)
-        if self._of_pairs and self._text:
+        if self._of_pairs and self.text:
             sides = pair_index_of(self.vector_set).sides(rows)
-            whole = seeker_of(self.vector_set).reranked(self._text, whole, vectors, sides)
+            whole = seeker_of(self.vector_set).reranked(self.text, whole, vectors, sides)
         elif self._of_pairs:
             whole = by_likeness(whole, vectors, self.sample)
+        elif self._trained:
+            whole = self._trained.standings(rows, whole)
+            whole = self._trained.reranked(rows, whole) if rerank else whole
         return self._scales.best(rows, self.probe, whole) if self._scales else (whole, np.tile(WHOLE, (len(rows), 1)))
+
+    def usual_standings(self) -> np.ndarray:
+        """Those of the archive's sample, in order."""
+        return np.sort(standing(self._judge.sample, self._judge.probe, self._judge.sample))
 
     def metadata(self, items: list[int]) -> tuple[Mapping[str, np.ndarray], Mapping[str, float]]:
         """Each source's scores, and its share of the whole."""
@@ -111,16 +124,25 @@ def probe_for(vector_set: VectorSet, probes: Mapping[str, np.ndarray]) -> np.nda
     return joint_probe(probes, index_of(vector_set).sample())
 
 
-def rank(finder: Finder, sought: Sought, probes: Mapping[str, np.ndarray], count: int) -> Ranked:
+def rank(
+    finder: Finder, sought: Sought, probes: Mapping[str, np.ndarray], count: int, *, rerank: bool = False
+) -> Ranked:
     """At least the best `count` items, in no order."""
     pulls = labels_near(finder.vector_set, sought, finder.probe, finder.sample)
     spare = SPARE_CANDIDATES if finder.circumstances and finder.circumstances.shares else 0
-    shortlist = finder.shortlist(_split_by_labels(finder.groups(), pulls.values()), count + spare)
-    return ranked_among(finder, shortlist, probes, pulls)
+    shortlist = finder.shortlist(
+        _split_by_labels(finder.groups(), pulls.values()), max(count, RERANKED * rerank) + spare
+    )
+    return ranked_among(finder, shortlist, probes, pulls, rerank=rerank)
 
 
 def ranked_among(
-    finder: Finder, among: np.ndarray, probes: Mapping[str, np.ndarray], pulls: Mapping[int, Pull]
+    finder: Finder,
+    among: np.ndarray,
+    probes: Mapping[str, np.ndarray],
+    pulls: Mapping[int, Pull],
+    *,
+    rerank: bool = False,
 ) -> Ranked:
     """The items that have these rows."""
     row_of = finder.offered(items_at(finder.vector_set, among))
@@ -128,7 +150,7 @@ def ranked_among(
     rows = np.array([row_of[item] for item in items], dtype=np.int64)
     vectors = finder.index.vectors(rows)
 
-    standings, boxes = finder.standings(rows, vectors)
+    standings, boxes = finder.standings(rows, vectors, rerank=rerank)
     scores = fused(look_scores(standings, vectors, probes, finder.sample), *finder.metadata(items))
     moved = [pulls.get(item, NO_LABEL) for item in items]
     scores = with_labels(scores, np.array([pull.strength for pull in moved]), np.array([pull.match for pull in moved]))

@@ -9,7 +9,6 @@ import numpy as np
 from shapely.geometry import mapping
 
 from retrieval.scales import WHOLE
-from retrieval.scoring import standing
 from retrieval.wording import _
 from workbench.catalog.models import Item, image_url
 from workbench.search.facts import Known, known_about
@@ -26,7 +25,7 @@ def best_results(finder: Finder, ranked: Ranked, top: int, *, without: Collectio
 
     found = Item.objects.filter(id__in=items).values_list("id", "name", "chip__scene__sha256", "chip_id")
     shown = {item: {"name": name, "image": image_url(item, sha256, chip)} for item, name, sha256, chip in found}
-    usual = np.sort(standing(finder.sample, finder.probe, finder.sample))
+    usual = finder.usual_standings()
     known = finder.circumstances.known if finder.circumstances else known_about(finder.vector_set, items)
 
     return [

@@ -42,6 +42,7 @@ class SoughtInput(LookInput):
 
 class TopInput(serializers.Serializer):
     top = serializers.IntegerField(default=20, min_value=1, max_value=MAX_TOP)
+    rerank = serializers.BooleanField(default=False, help_text="With routed experts. Slow without a GPU.")
 
 
 class SearchInput(SoughtInput, TopInput):

@@ -14,16 +14,19 @@ from workbench.search.probes import notice_for, probes_of
 from workbench.search.ranking import finder_for, rank
 from workbench.search.results import best_results
 from workbench.search.sought import understand
+from workbench.search.trained import check_reranking
+from workbench.versions.switching import CATCH_UP
 from workbench.wording import translated
 
 BOTH_DATES = _("Both images of a pair must lie within the dates. Try a longer span.")
 
 register(INDEX, indexing_step, Queue.ENCODING)
 follow(INGEST, keep_index)
+follow(CATCH_UP, keep_index)
 
 
 @scoring_task
-def score(project_id: int, *, top: int, **asked: Any) -> dict[str, Any]:
+def score(project_id: int, *, top: int, rerank: bool = False, **asked: Any) -> dict[str, Any]:
     """The body of a search reply, in the active language."""
     vector_set = VectorSet.objects.select_related("project").filter(project_id=project_id).first()
     if vector_set is None:
@@ -38,7 +41,9 @@ def score(project_id: int, *, top: int, **asked: Any) -> dict[str, Any]:
     if vector_set.size:
         check_filters(vector_set, sought.filters)
         finder = finder_for(vector_set, sought, probes, circumstances_of(vector_set, sought))
-        ranked = rank(finder, sought, probes, top + len(sought.unlike))
+        if rerank:
+            check_reranking(project_id, finder.text)
+        ranked = rank(finder, sought, probes, top + len(sought.unlike), rerank=rerank)
         results = best_results(finder, ranked, top, without=sought.unlike)
 
     notices = [notice_for(vector_set, sought.look), *dict.fromkeys(unknown_names(vector_set, sought.context))]

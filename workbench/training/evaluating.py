@@ -1,4 +1,4 @@
-"""Scores the model in use on the test split."""
+"""Scores a model on the test split."""
 
 from retrieval.training.splits import Split
 from retrieval.wording import _
@@ -11,17 +11,27 @@ from workbench.projects.models import Project
 from workbench.training.material import material_of, unseen_by
 from workbench.training.models import Evaluation
 from workbench.training.scoring import can_score, figures_on, over_seeds
-from workbench.versions.lookup import version_in_use
+from workbench.versions.lookup import version_in_use, version_numbered
 
 EVALUATE = "evaluate"
 
 
-def start_evaluation(project: Project) -> Job:
-    return queue_job(project=project, kind=EVALUATE, subject=project.id, title=_("A test of the search"))
+def start_evaluation(project: Project, number: int | None = None) -> Job:
+    """Of the model in use, unless one is named. 0 is the untrained search."""
+    if number:
+        version_numbered(project, number)
+    options = {"number": number}
+    return queue_job(
+        project=project, kind=EVALUATE, subject=project.id, title=_("A test of the search"), options=options
+    )
 
 
 def evaluating_step(job: Job, progress: Progress) -> bool:
-    vector_set, version = vector_set_of(job.project), version_in_use(job.project_id)
+    vector_set, number = vector_set_of(job.project), job.options.get("number")
+    version = version_in_use(job.project_id) if number is None else job.project.versions.filter(number=number).first()
+    if version and version.data.get("vectors", uid := str(vector_set.uid)) != uid:
+        raise Refusal(_("The encoder has changed since this student was trained, so it cannot be tested by itself."))
+
     examples = unseen_by(version, material_of(vector_set)[Split.TEST])
     if not can_score(examples):
         raise Refusal(_("The test split has no captions or matches. Import captions, or label more places."))

@@ -27,12 +27,16 @@ WINDOW = [f"chip__{name}" for name in Window._fields]
 class Example:
     name: str
     row: int  # in the index
+    is_a_pair: bool
     is_changed: bool | None
     captions: list[str] = field(default_factory=list)
     matches: list[str] = field(default_factory=list)  # the texts of the queries that it matches
+    rejections: list[str] = field(default_factory=list)  # and of those that it does not
 
     @property
     def is_still(self) -> bool:
+        if not self.is_a_pair:
+            return False
         if self.is_changed is not None or not self.captions:
             return self.is_changed is False
         return all(read_change(text).is_still for text in self.captions)
@@ -54,11 +58,9 @@ def material_of(vector_set: VectorSet) -> Material:
     for item, text in captions.order_by("id").values_list("item_id", "text").iterator():
         if item in examples:
             examples[item].captions.append(text)
-    for item, text in (
-        labels.filter(match=True).order_by("query_id").values_list("item_id", "query__key__text").iterator()
-    ):
+    for item, text, match in labels.order_by("query_id").values_list("item_id", "query__key__text", "match").iterator():
         if item in examples:
-            examples[item].matches.append(text)
+            (examples[item].matches if match else examples[item].rejections).append(text)
 
     material = defaultdict(list)
     for example, split in zip(examples.values(), deal_splits([spot for *_, spot in found]), strict=True):
@@ -79,13 +81,17 @@ def summary_of(material: Material) -> dict[str, object]:
     return {**counts, "digest": hashlib.sha256(repr(learned).encode()).hexdigest()[:24]}
 
 
-def note_learned(version: Version, examples: Sequence[Example]) -> None:
-    np.save(version.folder / LEARNED, [example.row for example in examples])
+def note_learned(version: Version, rows: Sequence[int]) -> None:
+    np.save(version.folder / LEARNED, rows)
+
+
+def learned_by(version: Version) -> np.ndarray:
+    return np.load(storage.pull(version.folder / LEARNED))
 
 
 def unseen_by(version: Version | None, examples: Sequence[Example]) -> list[Example]:
     """An import can move an item that a model has learned from into another split."""
-    learned = set(np.load(storage.pull(version.folder / LEARNED)).tolist()) if version else set()
+    learned = set(learned_by(version).tolist()) if version else set()
     return [example for example in examples if example.row not in learned]
 
 
@@ -99,4 +105,4 @@ def _with_spots(vector_set: VectorSet, which: Q) -> Iterator[tuple[int, Example,
     ).iterator():
         scenes, stated_split = list(filter(None, (earlier, scene))), None if split is None else Split(split)
         spot = Spot(scenes, Window(*edges), footprint and shape(footprint), stated_split)
-        yield item, Example(name, row, is_changed), spot
+        yield item, Example(name, row, bool(earlier), is_changed), spot

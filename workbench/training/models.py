@@ -31,3 +31,9 @@ class Evaluation(models.Model):
     version = models.ForeignKey(Version, models.CASCADE, null=True, related_name="+")
     figures = models.JSONField()
     created = models.DateTimeField(auto_now=True)
+
+
+class Habit(models.Model):
+    """A project that has one trains by itself whenever there are enough new labels."""
+
+    project = models.OneToOneField(Project, models.CASCADE, related_name="+")

@@ -4,7 +4,7 @@ Only the model ranks them. Labels, which are keys in a real search, play no part
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache, partial
 from typing import Any, NamedTuple
 
@@ -12,21 +12,23 @@ import numpy as np
 
 from retrieval.change.seeking import Seeker
 from retrieval.index import SAMPLE_SIZE
-from retrieval.scoring import standing
+from retrieval.learning.lessons import STUDENT
+from retrieval.scoring import TINY, standing
 from retrieval.wording import _
 from workbench.catalog.models import VectorSet
 from workbench.catalog.vector_sets import encoder_of, own_grids
 from workbench.jobs.progress import Progress
 from workbench.search.indexes import pair_index_of, stored_vectors
 from workbench.training.material import Example
-from workbench.training.phrases import kept_vector
-from workbench.versions.lookup import model_of
+from workbench.training.phrases import kept_vector, kept_vectors
+from workbench.versions.lookup import encoder_in, heads_of, model_of
 from workbench.versions.models import Version
+from workbench.versions.vectors import vectors_at
 lazy from retrieval.metrics.ranks import mean_average_precision, recalls
 lazy from retrieval.metrics.words import likeness_of_words
 
 STAGE = _("Trying searches")
-MOST_SCORES = 50_000_000  # texts times items. Beyond it, texts are taken at even steps
+MOST_SCORES = 50_000_000  # texts times items. Beyond it, captions are left out
 
 
 class Asked(NamedTuple):
@@ -47,26 +49,58 @@ def figures_on(
     progress: Progress,
     *,
     seed: int | None = None,
+    most_texts: int = 0,
 ) -> dict[str, Any]:
     """No change is left out of the recalls: its sentences fit half of all pairs."""
-    asked, score = _asked(examples), cache(_scorer(vector_set, examples, version, seed))
-    asked = asked[:: 1 + len(asked) * len(examples) // MOST_SCORES]
+    asked = _asked(examples)
+    asked = _thinned(asked, min(most_texts or len(asked), MOST_SCORES // len(examples)))
+    rows, texts = np.array([example.row for example in examples]), [one.text for one in asked]
+    scores = (_of_pairs if vector_set.project.of_pairs else scores_of)(vector_set, rows, texts, version, progress, seed)
 
-    scores, matches = np.zeros((len(asked), len(examples)), np.float32), np.zeros((len(asked), len(examples)), bool)
-    for number, one in enumerate(asked):
-        progress.report(STAGE, number, len(asked))
-        scores[number], matches[number, one.matches] = score(one.text), True
+    matches = np.zeros(scores.shape, bool)
+    for own, one in zip(matches, asked, strict=True):
+        own[one.matches] = True
 
-    telling = [not one.is_still for one in asked]
-    found = recalls(scores[telling], matches[telling])
-    return {
-        "text_to_item": found,
-        "mean_recall": float(np.mean(list(found.values()))),
+    telling, has_a_text = [not one.is_still for one in asked], matches.any(axis=0)
+    found = {"text_to_item": recalls(scores[telling], matches[telling])}
+    if not vector_set.project.of_pairs:
+        found["item_to_text"] = recalls(scores.T[has_a_text], matches.T[has_a_text])
+    return found | {
+        "mean_recall": float(np.mean([list(one.values()) for one in found.values()])),
         "mean_average_precision": mean_average_precision(scores[telling], matches[telling]),
         "texts": sum(telling),
         "items": len(examples),
         "captions": _likeness(asked, [examples[best].captions for best in scores.argmax(axis=1)]),
     }
+
+
+def scores_of(
+    vector_set: VectorSet,
+    rows: np.ndarray,
+    texts: Sequence[str],
+    version: Version | None,
+    progress: Progress,
+    seed: int | None = None,
+) -> np.ndarray:
+    """For single images: a row for each text."""
+    read = kept_vectors(encoder_in(vector_set, version), texts, progress)
+    probes, usual = probes_for(vector_set, version, texts, read, seed)
+    return probes @ vectors_at(vector_set, version, rows, progress, seed=seed).T - usual[:, None]
+
+
+def probes_for(
+    vector_set: VectorSet, version: Version | None, texts: Sequence[str], read: np.ndarray, seed: int | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """With what to take from each one's scores, so that texts can be compared for one image.
+
+    Heads have learned that. Without them, a text's score is its standing in the archive.
+    """
+    if version and version.method != STUDENT:
+        return heads_of(version, seed=seed).texts(read, texts), np.zeros(len(texts), np.float32)
+
+    sample = stored_vectors(vector_set, evenly(vector_set.count, SAMPLE_SIZE))
+    probes = read / np.maximum((read @ sample.T).std(axis=1, keepdims=True), TINY)
+    return probes, probes @ sample.mean(axis=0)
 
 
 def merit(figures: dict[str, Any]) -> tuple[float, float]:
@@ -93,18 +127,34 @@ def _asked(examples: Sequence[Example]) -> list[Asked]:
     return [*asked, *(Asked(text, positions, False) for text, positions in matches.items())]
 
 
-def _scorer(
-    vector_set: VectorSet, examples: Sequence[Example], version: Version | None, seed: int | None
-) -> Callable[[str], np.ndarray]:
-    rows, read = np.array([example.row for example in examples]), cache(kept_vector)
-    vectors, encode = stored_vectors(vector_set, rows), partial(read, encoder_of(vector_set))
-    if not vector_set.project.of_pairs:
-        return lambda text: vectors @ encode(text)
+def _thinned(asked: list[Asked], most: int) -> list[Asked]:
+    """Captions are taken at even steps, and every query stays."""
+    captions, queries = ([one for one in asked if one.is_caption == kind] for kind in (True, False))
+    return [*(captions[at] for at in evenly(len(captions), most)), *queries]
 
+
+def evenly(size: int, most: int) -> np.ndarray:
+    return np.linspace(0, size - 1, min(size, most), dtype=np.int64)
+
+
+def _of_pairs(
+    vector_set: VectorSet,
+    rows: np.ndarray,
+    texts: Sequence[str],
+    version: Version | None,
+    progress: Progress,
+    seed: int | None,
+) -> np.ndarray:
+    read, vectors = cache(kept_vector), stored_vectors(vector_set, rows)
     sample, sides = vectors[:: 1 + len(vectors) // SAMPLE_SIZE], pair_index_of(vector_set).sides(rows)
     model = model_of(vector_set, version, read, seed=seed) if version else None
-    seeker = Seeker(encode, sample, own_grids(vector_set).read, model)
-    return lambda text: seeker.reranked(text, standing(vectors, seeker.probe(text), sample), vectors, sides)
+    seeker = Seeker(partial(read, encoder_of(vector_set)), sample, own_grids(vector_set).read, model)
+
+    scores = dict.fromkeys(texts, np.empty(0))
+    for done, text in enumerate(scores):
+        progress.report(STAGE, done, len(scores))
+        scores[text] = seeker.reranked(text, standing(vectors, seeker.probe(text), sample), vectors, sides)
+    return np.array([scores[text] for text in texts], dtype=np.float32)
 
 
 def _likeness(asked: Sequence[Asked], found: Sequence[list[str]]) -> dict[str, dict[str, float]]:

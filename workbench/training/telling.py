@@ -2,15 +2,39 @@
 
 from typing import Any
 
+DIRECTIONS = {"text_to_item": "", "item_to_text": ", and from the images "}
+
 
 def described(figures: dict[str, Any]) -> str:
-    recalls = "/".join(f"{value:.1f}" for value in figures["text_to_item"].values())
-    sizes = f"for {figures['texts']} texts and {figures['items']} items"
-    words = f"R@1/5/10 {recalls}, mean {figures['mean_recall']:.1f}, {sizes}."
+    said = []
+    if "mean_recall" in figures:
+        recalls = "".join(lead + _recalls(figures[name]) for name, lead in DIRECTIONS.items() if name in figures)
+        sizes = f"for {figures['texts']} texts and {figures['items']} items"
+        said.append(f"R@1/5/10 {recalls}, mean {figures['mean_recall']:.1f}, {sizes}.")
 
-    seeds = figures.get("over_seeds")
-    if not seeds or seeds["seeds"] < 2:
-        return words
-    return words + " Over {seeds} seeds: {mean:.1f} ± {spread:.1f}.".format(
-        seeds=seeds["seeds"], **seeds["mean_recall"]
-    )
+    if (seeds := figures.get("over_seeds")) and seeds["seeds"] > 1:
+        said.append(
+            "Over {seeds} seeds: {mean:.1f} ± {spread:.1f}.".format(seeds=seeds["seeds"], **seeds["mean_recall"])
+        )
+    if "speed" in figures:
+        said.append(
+            "It is {speed:.1f} times as fast as its teacher, and agrees with it {agreement:.0f}%.".format(**figures)
+        )
+    return " ".join(said)
+
+
+def outcome(figures: dict[str, Any], number: int) -> str:
+    if "speed" in figures:
+        return f"`encoder --student {number}` makes it the project's encoder."
+    if figures.get("untaught", {}).get("forgets"):
+        return "It is kept, and not in use: it does worse on searches that it was not trained on."
+
+    rival = figures["against"]
+    other = f"model {rival['version']}" if rival["version"] else "the untrained search"
+    state = "It is now in use" if figures["did_better"] else "It is kept, and not in use"
+    return f"{state}: {other} has a mean recall of {rival['mean_recall']:.1f}."
+
+
+def _recalls(found: dict[str, float]) -> str:
+    """By name, since PostgreSQL keeps no order."""
+    return "/".join(f"{found[name]:.1f}" for name in ("r1", "r5", "r10"))

@@ -5,7 +5,10 @@ from django.conf import settings
 from django.db import models
 from django.db.models import Q
 
+from retrieval.vectors import VectorFile
 from workbench.catalog.models import GridSet
+from workbench.catalog.remote_encoders import IN_THE_HOME
+from workbench.catalog.vector_files import vector_file
 from workbench.projects.models import Project
 
 
@@ -28,6 +31,10 @@ class Version(models.Model):
     figures = models.JSONField(null=True)  # on validation, once it is finished
     seed = models.IntegerField(default=0)  # the best on validation
     in_use = models.BooleanField(default=False)
+    curve = models.JSONField(default=list)  # points of the percentage that is done, and the loss
+    known = models.BigIntegerField(default=0)  # how many labels and captions the project had when it began
+    # For single images: how many rows its own vector file has. Each is of the chip in that row of the project's.
+    count = models.BigIntegerField(default=0)
 
     class Meta:
         constraints = [
@@ -38,3 +45,16 @@ class Version(models.Model):
     @property
     def folder(self) -> Path:
         return settings.HOME / "models" / str(self.uid)
+
+    @property
+    def encoder_name(self) -> str:
+        """Of its experts, or of the student that it is."""
+        return f"{IN_THE_HOME}models/{self.uid}/encoder"
+
+    @property
+    def dimensions(self) -> int:
+        return self.project.vector_set.dimensions
+
+    @property
+    def file(self) -> VectorFile:
+        return vector_file(self.uid, self.dimensions)

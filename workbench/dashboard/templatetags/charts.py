@@ -41,9 +41,9 @@ def gauge(name: str, value: float, low: float | None = None, high: float | None 
 
 
 @register.simple_tag
-def curve(name: str, points: Sequence[Sequence[int]]) -> SafeString:
-    """A rising line that fills its box."""
-    width, height = points[-1]
+def curve(name: str, points: Sequence[Sequence[float]], width: float = 0) -> SafeString:
+    """A line that fills its box, or as much of it as it has of `width`."""
+    width, height = width or points[-1][0], max(y for _, y in points)
     line = " ".join(f"{_share(x, width)},{_share(height - y, height) if height else 100}" for x, y in points)
     return _svg("plot", name, format_html('<path class="axis" d="M0 0V100H100"/><polyline points="{}"/>', line))
 

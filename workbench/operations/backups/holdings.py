@@ -74,6 +74,7 @@ def vector_files(project: Project) -> Iterator[tuple[VectorFile, int]]:
         VectorSet.objects.filter(project=project),
         GridSet.objects.filter(**parts),
         ScaleSet.objects.filter(**parts),
+        Version.objects.filter(project=project),
     ):
         yield from ((one.file, one.count) for one in stores)
     for one in Reencoding.objects.filter(**parts):

@@ -57,7 +57,7 @@ SECTIONS = {
 }
 INNER_PAGES = {
     **{"skipped": "imagery", "table": "tables", "report": "reports", "proposal": "proposals"},
-    **{"change-map": "search", "import": "imports"},
+    **{"change-map": "search", "item": "search", "import": "imports"},
     **dict.fromkeys(("label", "label-classes", "overview", "meaning", "guideline", "query-controls"), "queries"),
     **dict.fromkeys(("history", "class-history"), "queries"),
     **{"labels": "review", "model-labels": "review", "caption": "captions", "member": "settings"},

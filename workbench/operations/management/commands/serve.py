@@ -11,6 +11,7 @@ from django.urls import reverse
 
 from retrieval.encoders import Encoder, find_checkpoint, load_encoder
 from workbench.catalog.archives import checked_path, project_around, start_ingest
+from workbench.catalog.remote_encoders import located
 from workbench.commands import TerrasiftCommand
 from workbench.operations.hosts import LOOPBACK, is_local, names_of
 from workbench.operations.serving import add_address_options, bind, server_on
@@ -72,4 +73,4 @@ class Command(TerrasiftCommand):
 
 def _likely_encoder(project: Project | None) -> Encoder:
     """Fetched and prepared now, where its progress can be seen."""
-    return load_encoder(find_checkpoint(project.encoder if project else encoder_name("")))
+    return load_encoder(find_checkpoint(located(project.encoder) if project else encoder_name("")))

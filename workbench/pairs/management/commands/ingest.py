@@ -11,6 +11,7 @@ from workbench.catalog.archives import INGEST, checked_path, skipped_files, star
 from workbench.catalog.models import Cutting, File
 from workbench.catalog.rasters_api import CuttingInput
 from workbench.catalog.redoing import set_cutting
+from workbench.catalog.remote_encoders import located
 from workbench.commands import TerrasiftCommand, opened_upload
 from workbench.errors import Refusal
 from workbench.inputs import validated
@@ -59,7 +60,7 @@ class Command(TerrasiftCommand):
             # Refused before anything is stored: a new project would keep an encoder that does not fit them.
             vectors = vectors.resolve()
             known = find_project(project)
-            read_given_vectors(vectors, find_checkpoint(known.encoder if known else encoder_name(encoder)))
+            read_given_vectors(vectors, find_checkpoint(located(known.encoder) if known else encoder_name(encoder)))
 
         found = existing_or_new(name=project, encoder=encoder)
         last = found.items.aggregate(last=Max("id", default=0))["last"]

@@ -17,12 +17,13 @@ class Command(TerrasiftCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         add_search_options(parser)
         parser.add_argument("--why", action="store_true", help="add a column that says why")
+        parser.add_argument("--rerank", action="store_true", help="with routed experts. Slow without a GPU")
         parser.add_argument("--top", type=int, default=20, metavar="K")
         parser.add_argument("--json", action="store_true", help="print the body of the API's reply")
 
-    def handle(self, *, project: str, top: int, **options: Any) -> None:
+    def handle(self, *, project: str, top: int, rerank: bool, **options: Any) -> None:
         found = project_named(project)
-        reply = score(found.id, **validated(SearchInput, {**asked_by(found, options), "top": top}))
+        reply = score(found.id, **validated(SearchInput, {**asked_by(found, options), "top": top, "rerank": rerank}))
         if reply["reading"] and not reply["reading"]["is_still"]:
             self.tell(f"Read as: {reply['reading']['was'] or 'anything'} -> {reply['reading']['now'] or 'anything'}")
         if reply["notice"]:

@@ -5,23 +5,27 @@ from typing import Any
 from django.core.management import CommandParser
 
 from workbench.commands import TerrasiftCommand
+from workbench.inputs import validated
 from workbench.jobs.foreground import run_in_foreground
 from workbench.projects.projects import project_named
 from workbench.training.evaluating import start_evaluation
 from workbench.training.models import Evaluation
+from workbench.training.serializers import EvaluationInput
 from workbench.training.telling import described
 
 
 class Command(TerrasiftCommand):
-    help = "Scores the model in use on the test split, in percent."
+    help = "Scores a model on the test split, in percent."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("project")
+        parser.add_argument("--model", metavar="NUMBER", help="by default the one in use. 0 is the untrained search")
         parser.add_argument("--json", action="store_true")
 
-    def handle(self, *, project: str, **options: Any) -> None:
+    def handle(self, *, project: str, model: str | None, **options: Any) -> None:
         found = project_named(project)
-        run_in_foreground(partial(start_evaluation, found))
+        asked = validated(EvaluationInput, {"number": model} if model else {})
+        run_in_foreground(partial(start_evaluation, found, **asked))
         figures = Evaluation.objects.get(project=found).figures
         if options["json"]:
             self.stdout.write(json.dumps(figures))

@@ -1,17 +1,17 @@
+from argparse import BooleanOptionalAction
 from functools import partial
 from typing import Any
 
 from django.core.management import CommandParser
 
-from retrieval.fusion import DEFAULT_MODULE, MODULES
-from retrieval.training.examples import Recipe
-from workbench.commands import TerrasiftCommand
+from workbench.commands import TerrasiftCommand, given
 from workbench.inputs import validated
-from workbench.jobs.foreground import run_in_foreground
+from workbench.jobs.durations import about
+from workbench.jobs.foreground import finish_followers, run_in_foreground
 from workbench.projects.projects import project_named
-from workbench.training.running import start_training
-from workbench.training.serializers import TrainingInput
-from workbench.training.telling import described
+from workbench.training.running import TRAIN, seconds_for, start_training
+from workbench.training.serializers import Switch, TrainingInput
+from workbench.training.telling import described, outcome
 
 
 class Command(TerrasiftCommand):
@@ -19,22 +19,23 @@ class Command(TerrasiftCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("project")
-        parser.add_argument("--method", metavar="M", help=f"one of {', '.join(MODULES)}. By default {DEFAULT_MODULE}")
-        parser.add_argument("--epochs", metavar="N", help=f"{Recipe.epochs} by default")
-        parser.add_argument("--seeds", metavar="N", help=f"{Recipe.seeds} by default. The best on validation is used")
-        parser.add_argument("--grid", metavar="N", help="cells across a chip. By default, as the ingest stored them")
-        parser.add_argument("--image-backbone", metavar="NAME", help="a hub name or folder, in place of the encoder")
-        parser.add_argument("--text-backbone", metavar="NAME", help="likewise")
-        parser.add_argument("--tuning-epochs", metavar="N", help="then tune the backbones too. Slow without a GPU")
+        for name, field in TrainingInput().fields.items():
+            kind: dict[str, Any] = {"action": BooleanOptionalAction} if isinstance(field, Switch) else {"metavar": "X"}
+            choices = f" One of {', '.join(field.choices)}." if hasattr(field, "choices") else ""
+            parser.add_argument(f"--{name.replace('_', '-')}", help=f"{field.help_text}{choices}", **kind)
+        parser.add_argument("--dry-run", action="store_true", help="Only say how long it would take.")
 
-    def handle(self, *, project: str, **options: Any) -> None:
+    def handle(self, *, project: str, dry_run: bool, **options: Any) -> None:
         found = project_named(project)
-        asked = validated(TrainingInput, {name: value for name, value in options.items() if value})
-        run_in_foreground(partial(start_training, project=found, **asked))
+        asked = validated(TrainingInput, given(options))
+        (self.stdout.write if dry_run else self.tell)(f"This should take {about(seconds_for(found, asked))}.")
+        if dry_run:
+            return
 
+        run_in_foreground(partial(start_training, project=found, **asked))
+        finish_followers(found, TRAIN)
         version = found.versions.latest("number")
-        figures, rival = version.figures or {}, (version.figures or {})["against"]
-        self.stdout.write(f"Model {version.number} ({version.method}), on validation: {described(figures)}")
-        other = f"model {rival['version']}" if rival["version"] else "the untrained search"
-        outcome = "It is now in use" if figures["did_better"] else "It is kept, and not in use"
-        self.stdout.write(f"{outcome}: {other} has a mean recall of {rival['mean_recall']:.1f}.")
+        self.stdout.write(
+            f"Model {version.number} ({version.method}), on validation: {described(version.figures or {})}"
+        )
+        self.stdout.write(outcome(version.figures or {}, version.number))

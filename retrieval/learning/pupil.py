@@ -18,7 +18,7 @@ from retrieval.training.descent import Rates
 HIDDEN, DROPOUT = 512, 0.1
 RATE, WORDS_RATE, CRITIC_RATE = 1e-3, 3e-2, 3e-3
 OTHERS_IN_A_BATCH = 128
-STEADINESS, ALIGNMENT = 1.0, 0.3
+REVERSAL, MEANS_WEIGHT = 0.05, 12
 RIDGE = 3.0
 SAMPLE = 4096
 BANK, FEWEST_FOR_A_BANK = 2048, 200
@@ -65,7 +65,8 @@ class Pupil(nn.Module):
 
         # Each image counts once, however many texts it has.
         shares = (matches / matches.sum(dim=1, keepdim=True).clamp(min=1))[matches]
-        return shares @ each / shares.sum() + self._archive_loss()
+        loss = shares @ each / shares.sum() + self._drift()
+        return loss + self._misalignment() if self._plan.alignment else loss
 
     def save(self, folder: Path) -> None:
         """The file appears whole, and marks the seed as finished."""
@@ -104,18 +105,22 @@ class Pupil(nn.Module):
         usual = each.detach().median().clamp(min=1e-3)
         return (-doubt).exp() * each + usual * doubt
 
-    def _archive_loss(self) -> torch.Tensor:
-        """On unlabelled images: common texts should rank them as before, and their sensor should not show."""
-        some = torch.randint(len(self._others), (OTHERS_IN_A_BATCH,)).to(self._others.device)
-        images = self._images_out(self._others[some], drop=0)
-        loss = STEADINESS * drift(self._others[some] @ self._common[0].T, images @ self._texts_out(*self._common, 0).T)
-        if not self._plan.alignment:
-            return loss
+    def _drift(self) -> torch.Tensor:
+        """Common texts should rank unlabelled images as they did."""
+        others = self._others[torch.randint(len(self._others), (OTHERS_IN_A_BATCH,))]
+        return drift(others @ self._common[0].T, self._images_out(others, 0) @ self._texts_out(*self._common, 0).T)
+
+    def _misalignment(self) -> torch.Tensor:
+        """An unlabelled image's sensor should not show. Each sensor is drawn as often as any other."""
+        some = torch.multinomial(1 / self._sensors.bincount()[self._sensors], 2 * OTHERS_IN_A_BATCH, replacement=True)
+        images, sensors = self._images_out(self._others[some], 0), self._sensors[some]
+        means = torch.stack([images[sensors == sensor].mean(dim=0) for sensor in sensors.unique()])
 
         # Gradient reversal (Ganin and Lempitsky, 2015): the same values, with the gradient's sign turned.
-        reversed_images = (1 + ALIGNMENT) * images.detach() - ALIGNMENT * images
-        guesses = self.critic(reversed_images * images.shape[1] ** 0.5)
-        return loss + cross_entropy(guesses, self._sensors[some], weight=1 / self._sensors.bincount().clamp(min=1))
+        # By itself it overshoots in so few steps, so the sensors' means are also drawn together.
+        turned = (1 + REVERSAL) * images.detach() - REVERSAL * images
+        guesses = self.critic(turned * images.shape[1] ** 0.5)
+        return cross_entropy(guesses, sensors) + MEANS_WEIGHT * means.var(dim=0, correction=0).sum()
 
 
 def _with_stand_ins(texts: torch.Tensor, slots: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:

@@ -145,7 +145,8 @@ def test_the_index_follows_new_imagery_which_is_found_meanwhile(
     assert {one.made_for for one in StoredIndex.objects.all()} == {project.vector_set.uid, project.versions.get().uid}
 
 
-def test_a_model_that_forgets_or_is_no_better_is_not_switched_in(captioned, admin, handed, request):
+def test_a_model_that_forgets_or_is_no_better_is_not_switched_in(captioned, admin, handed, request, monkeypatch):
+    monkeypatch.setattr(judging, "merit", lambda figures: 1)
     assert not train(admin)["in_use"]
 
     request.getfixturevalue("always_better")

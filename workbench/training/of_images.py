@@ -22,7 +22,7 @@ from workbench.training.learning import STARTING_SECONDS, learn
 from workbench.training.lessons import hand_over, syllabus_of
 from workbench.training.material import Material
 from workbench.training.phrases import known_vectors
-from workbench.training.scoring import can_score
+from workbench.training.scoring import can_score, evenly
 from workbench.versions.models import Version
 
 PROGRAM = "retrieval.learning.running"
@@ -48,17 +48,17 @@ def check_enough(vector_set: VectorSet, material: Material, method: str) -> None
 
 def seconds_for(vector_set: VectorSet, material: Material, method: str, options: dict[str, Any]) -> float:
     encoder, syllabus = encoder_of(vector_set), syllabus_of(vector_set, material)
-    read = [*syllabus.texts[: options["texts"]], *PRACTISED, *CHECKED]
-    asked = [text for one in material[Split.VALIDATION] for text in one.captions]
-    unread = [1 - len(known_vectors(encoder, some)) / max(1, len(set(some))) for some in (read, asked)]
-    texts = unread[0] * len(read) + unread[1] * min(VALIDATION_TEXTS, len(asked))
+    captions = [text for one in material[Split.VALIDATION] for text in one.captions]
+    asked = [captions[at] for at in evenly(len(captions), VALIDATION_TEXTS)]
+    read = list({*syllabus.texts[: options["texts"]], *asked, *PRACTISED, *CHECKED})
+    texts: float = len(read) - len(known_vectors(encoder, read))
 
     epochs = options["epochs"] if method == HEADS else EPOCHS[HEADS]
     texts += STEP * options["seeds"] * heads_steps(len(syllabus.rows), epochs)
     if method == HEADS:
         return STARTING_SECONDS + texts / encoder.texts_per_second
 
-    texts += len(syllabus.texts) + min(VALIDATION_TEXTS, len(asked))
+    texts += len(syllabus.texts) + len(asked)
     encoded = vector_set.count + len(material[Split.VALIDATION]) + 2 * min(ITEMS_TO_ENCODE, vector_set.count)
     images = (CACHE + EPOCH * options["epochs"]) * len(syllabus.rows) + PASS * encoded
     return 4 * STARTING_SECONDS + texts / encoder.texts_per_second + images / encoder.images_per_second

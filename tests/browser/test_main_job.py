@@ -1,4 +1,4 @@
-"""From the first start to a download, on the default encoder and a real worker."""
+"""From the first start to a download, with a real worker. The real images have the default encoder."""
 
 import json
 import re
@@ -39,6 +39,13 @@ def add_person(owner, name, role):
     return owner.locator(".secret").inner_text()
 
 
+def downloaded(owner):
+    owner.get_by_role("link", name="Export").click()
+    with owner.expect_download(timeout=60_000) as download:
+        owner.get_by_role("button", name="Download labels").click()
+    return {row["name"]: row for row in exported_labels(download.value.path())}
+
+
 def disagree_settle_and_download(owner, open_link, contested):
     second = open_link(add_person(owner, "李明", "annotator"))
     second.get_by_role("link", name="storage tanks").click()
@@ -55,10 +62,7 @@ def disagree_settle_and_download(owner, open_link, contested):
     expert.keyboard.press("y")
     expect(expert.get_by_text("No disputes")).to_be_visible()
 
-    owner.get_by_role("link", name="Export").click()
-    with owner.expect_download(timeout=60_000) as download:
-        owner.get_by_role("button", name="Download labels").click()
-    rows = {row["name"]: row for row in exported_labels(download.value.path())}
+    rows = downloaded(owner)
     assert (rows[contested]["match"], rows[contested]["source"]) == (True, "expert")
     return rows
 
@@ -76,8 +80,9 @@ def test_the_main_job_on_the_synthetic_demo(installation, open_link):
     chosen = page_of_tasks(owner)[::5]
     first_page = label_a_page(owner, chosen.__contains__)
     page_of_tasks(owner, after=first_page)
+    all_saved(owner)
 
-    rows = disagree_settle_and_download(owner, open_link, chosen[-1])
+    rows = downloaded(owner)
     assert {name: row["match"] for name, row in rows.items()} == {name: name in chosen for name in first_page}
 
 

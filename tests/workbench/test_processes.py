@@ -50,7 +50,6 @@ def test_a_dead_worker_is_replaced_and_no_worker_outlives_its_server(installatio
     assert wait_for(lambda: has_ended(second))
 
 
-@pytest.mark.storage
 def test_votes_and_an_ingest_outlive_a_killed_server(installation, many):
     installation.start(many)
     admin = installation.client("many", "admin", "admin")

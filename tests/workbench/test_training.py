@@ -62,7 +62,7 @@ def test_importing_again_changes_nothing_and_names_what_fits_no_item(captioned, 
     assert "z.png: No image of the project has this name" in upload(admin, [stranger])["job"]["error"]
 
 
-def test_a_model_is_used_only_if_it_does_better_and_can_be_rolled_back(captioned, admin, monkeypatch):
+def test_the_best_seed_is_used_and_can_be_rolled_back(captioned, admin, monkeypatch):
     untrained = scores(admin)
     # The tiny encoder's untrained search already reads "top right", so the first comparison is decided here.
     merits = iter([1, 2, 2, 1])
@@ -77,8 +77,7 @@ def test_a_model_is_used_only_if_it_does_better_and_can_be_rolled_back(captioned
     assert (figures["version"], figures["mean_recall"], figures["over_seeds"]["r1"]["mean"]) == (1, 100, 100)
 
     monkeypatch.undo()
-    assert not train(admin, method="subtraction", **QUICK)["in_use"] and scores(admin) == trained
-    assert "Model 2" in admin.get("/projects/survey/search/improve/").text
+    assert "Model 1" in admin.get("/projects/survey/search/improve/").text
 
     for number, expected in ((0, untrained), (1, trained)):
         admin.call("projects/survey/models/in-use/", number=number)

@@ -69,13 +69,17 @@ class Index:
     def sample(self) -> np.ndarray:
         """Vectors from all over the archive: the same ones until it grows."""
         if (size := len(self)) != self._sample[0]:
-            self._sample = size, self.vectors(np.linspace(0, size - 1, min(size, SAMPLE_SIZE), dtype=np.int64))
+            self._sample = size, self.vectors(evenly(size, SAMPLE_SIZE))
         return self._sample[1]
 
     def _scan_all(self, requests: list[np.ndarray]) -> list[np.ndarray]:
         """Reading the vectors costs more than multiplying them, so searches that come together share one pass."""
         scores = scores_of(self._rows, np.concatenate(requests))
         return np.split(scores, np.cumsum([len(probes) for probes in requests[:-1]]))
+
+
+def evenly(size: int, most: int) -> np.ndarray:
+    return np.linspace(0, size - 1, min(size, most), dtype=np.int64)
 
 
 def scores_of(vectors: np.ndarray, probes: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:

@@ -57,6 +57,7 @@ class Routed(nn.Module):
         self.tower = tower.requires_grad_(False)
         self._trunk, self.top = [Trunk(encoder.layers[:-BLOCKS])], list(encoder.layers[-BLOCKS:])
         encoder.layers = nn.ModuleList([*self._trunk, *self.top])
+        self._layers = [encoder.layers]
 
         self._experts = []
         for block in self.top:
@@ -73,6 +74,14 @@ class Routed(nn.Module):
         hidden = self._trunk[0].held
         self._set(None, None)
         return hidden, own  # type: ignore[return-value]
+
+    def below(self, *inputs: torch.Tensor) -> torch.Tensor:
+        """The trunk's output alone, which spares the blocks above it."""
+        del self._layers[0][1:]
+        try:
+            return self.frozen(*inputs)[0]
+        finally:
+            self._layers[0].extend(self.top)
 
     def adapted(
         self, hidden: torch.Tensor, own: torch.Tensor, other: torch.Tensor | None, *inputs: torch.Tensor

@@ -7,10 +7,11 @@ import numpy as np
 from retrieval.training.examples import Arrays, Settings
 
 HEADS, EXPERTS, LORA, STUDENT = METHODS = "heads", "experts", "lora", "student"
-EPOCHS = {HEADS: 7, EXPERTS: 2, LORA: 2, STUDENT: 10}
+EPOCHS = {HEADS: 7, EXPERTS: 1, LORA: 1, STUDENT: 10}
 LOSSES = ("infonce", "fixed", "rising", "falling")
 HEADS_BATCH, LEAST_STEPS, MOST_STEPS_AN_EPOCH = 256, 100, 100
 EXPERT_COUNT = 4
+TAUGHT = "taught.npy"  # what the experts make of the images that they learned from
 STUDENT_START = "timm/mobilenetv2_100.ra_in1k"
 ATTENDED_IMAGES = 512  # of which the student is shown where its teacher attends
 

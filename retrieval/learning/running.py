@@ -3,18 +3,19 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
 import torch
 
 from retrieval.learning.batches import Batches
 from retrieval.learning.heads import HEADS_FILE
-from retrieval.learning.lessons import EPOCHS, HEADS, HEADS_BATCH, STUDENT, Lessons, Plan, heads_steps
+from retrieval.learning.lessons import EPOCHS, HEADS, HEADS_BATCH, STUDENT, TAUGHT, Lessons, Plan, heads_steps
 from retrieval.learning.pupil import Pupil
 from retrieval.training.descent import Step, descend
 from retrieval.training.examples import Raw
 from retrieval.training.launching import News, serve_parent
 
-# What filling the cache costs, in epochs of the experts.
-CACHING_EPOCHS = 2.5
+# What filling the cache costs, and the last pass over it, in epochs of the experts.
+CACHING_EPOCHS, LAST_EPOCHS = 2, 0.4
 
 
 def run(folder: Path, out: Path, device: str) -> Iterator[News]:
@@ -45,15 +46,23 @@ def train_heads(pupil: Pupil, lessons: Lessons, epochs: int, seed: int, checkpoi
 
 def _train_experts(pupil: Pupil, lessons: Lessons, plan: Plan, folder: Path, out: Path, device: str) -> Iterator[News]:
     """The heads learn first, by themselves, since their epochs cost next to nothing."""
-    from retrieval.learning.routing import Adapting
+    from retrieval.learning.routing import BATCH, Adapting
 
-    adapting = Adapting(plan, Raw.load(folder), folder, device)
+    adapting = Adapting(plan, Raw.load(folder), lessons.images, folder, device)
     yield from (News(0) for _ in train_heads(pupil, lessons, EPOCHS[HEADS], 0, folder / "heads.kept"))
 
-    caching = CACHING_EPOCHS / (CACHING_EPOCHS + plan.epochs)
-    yield from (News(caching * share) for share in adapting.cache())
-    yield from (News(caching + (1 - caching) * share, loss) for share, loss in adapting.train(pupil, lessons, 0))
+    parts = CACHING_EPOCHS, plan.epochs, LAST_EPOCHS
+    caching, learning, last = (part / sum(parts) for part in parts)
+    needed, checkpoint = (np.arange(len(lessons.images)), adapting.texts_drawn(lessons)), folder / "experts.kept"
+    yield from (News(caching * share) for share in adapting.cache(*needed))
+    yield from (News(caching + learning * share, loss) for share, loss in adapting.train(pupil, lessons, checkpoint))
     adapting.save(out / "encoder")
+
+    taught = np.empty(lessons.images.shape, np.float16)
+    for rows in np.array_split(np.arange(len(taught)), 1 + len(taught) // BATCH):
+        taught[rows] = adapting.images(rows)
+        yield News(caching + learning + last * rows[-1] / len(taught))
+    np.save(out / TAUGHT, taught)
 
 
 if __name__ == "__main__":

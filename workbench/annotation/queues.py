@@ -143,8 +143,9 @@ def queue_of(query: Query) -> Queue:
             return renew(query, queue)
 
     deadline = time.monotonic() + MAX_WAIT_SECONDS
-    # Twice, since a pool that was under way may be behind by the time that it lands.
-    return _after_waiting(query, _after_waiting(query, queue, deadline), deadline)
+    newer = _after_waiting(query, queue, deadline)
+    # A pool that was under way may be behind by the time that it lands.
+    return queue if newer is queue else _after_waiting(query, newer, deadline)
 
 
 def _after_waiting(query: Query, queue: Queue, deadline: float) -> Queue:

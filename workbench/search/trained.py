@@ -52,16 +52,20 @@ class Trained:
 
 
 def trained_for(vector_set: VectorSet, text: str) -> Trained | None:
-    version = version_in_use(vector_set.project_id) if text and not vector_set.project.of_pairs else None
-    is_ready = version and version.count >= max(1, READY_SHARE * vector_set.count)
-    return Trained(vector_set, version, text) if version and is_ready else None
+    version = _ready_version(vector_set.project_id) if text and not vector_set.project.of_pairs else None
+    return version and Trained(vector_set, version, text)
 
 
 def can_rerank(project_id: int) -> bool:
-    version = version_in_use(project_id)
+    version = _ready_version(project_id)
     return bool(version and version.options.get("cross_modal"))
 
 
 def check_reranking(project_id: int, text: str) -> None:
     if not (text and can_rerank(project_id)):
         raise Refusal(_("Re-ranking takes a search by words alone, and routed experts in use."), status=409)
+
+
+def _ready_version(project_id: int) -> Version | None:
+    version = version_in_use(project_id)
+    return version if version and version.count >= max(1, READY_SHARE * version.project.vector_set.count) else None

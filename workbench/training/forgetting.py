@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from retrieval.index import evenly
 from retrieval.learning.everyday import CHECKED
 from retrieval.learning.lessons import HEADS
 from retrieval.training.splits import Split
@@ -12,7 +13,7 @@ from workbench.catalog.vector_sets import vacant_rows
 from workbench.jobs.progress import Progress
 from workbench.training.lessons import held_out_queries
 from workbench.training.material import Material
-from workbench.training.scoring import evenly, scores_of
+from workbench.training.scoring import scores_of
 from workbench.versions.models import Version
 lazy from retrieval.metrics.ranks import agreement, mean_average_precision
 

@@ -7,12 +7,14 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from statistics import fmean
 
+import numpy as np
+
 from retrieval.training.launching import News, train_apart
 from retrieval.wording import _
 from workbench import storage
 from workbench.jobs.progress import Progress
-from workbench.training.material import Material, note_learned, summary_of
-from workbench.versions.models import Version
+from workbench.training.material import Material, summary_of
+from workbench.versions.models import LEARNED, Version
 
 STAGE = _("Learning")
 SECONDS_BETWEEN_CURVES = 1
@@ -27,7 +29,7 @@ def learn(
     if not is_learned and not (version.data and scratch.exists()):  # Another machine may have begun it.
         shutil.rmtree(version.folder, ignore_errors=True)
         scratch.mkdir(parents=True)
-        note_learned(version, hand_over(scratch))
+        np.save(version.folder / LEARNED, hand_over(scratch))
         version.data, version.curve = summary_of(material), []
         version.save()
 

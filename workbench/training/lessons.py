@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from retrieval.encoders import Encoder
+from retrieval.index import evenly
 from retrieval.learning.everyday import PRACTISED
 from retrieval.learning.heads import slots_of
 from retrieval.learning.lessons import Lessons
@@ -22,7 +23,6 @@ from workbench.thesaurus.lookup import thesaurus_of
 from workbench.training.material import Example, Material
 from workbench.training.phrases import kept_vectors
 from workbench.training.raw import gathered_pixels, prompts_of
-from workbench.training.scoring import evenly
 
 OTHERS = 4096
 HELD_OUT_SHARE, FEWEST_TO_HOLD_OUT, FEWEST_MATCHES = 0.2, 3, 5

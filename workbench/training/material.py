@@ -5,21 +5,18 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-import numpy as np
 from django.db.models import Q
 from shapely.geometry import shape
 
 from retrieval.change.reading import read_change
 from retrieval.imagery.tiling import Window
 from retrieval.training.splits import Split, Spot, deal_splits
-from workbench import storage
 from workbench.annotation.models import Label
 from workbench.captions.models import Caption, ReviewState
 from workbench.catalog.models import OFFERED, Item, VectorSet
 from workbench.catalog.vector_sets import with_rows
 from workbench.versions.models import Version
 
-LEARNED = "learned.npy"
 WINDOW = [f"chip__{name}" for name in Window._fields]
 
 
@@ -81,17 +78,9 @@ def summary_of(material: Material) -> dict[str, object]:
     return {**counts, "digest": hashlib.sha256(repr(learned).encode()).hexdigest()[:24]}
 
 
-def note_learned(version: Version, rows: Sequence[int]) -> None:
-    np.save(version.folder / LEARNED, rows)
-
-
-def learned_by(version: Version) -> np.ndarray:
-    return np.load(storage.pull(version.folder / LEARNED))
-
-
 def unseen_by(version: Version | None, examples: Sequence[Example]) -> list[Example]:
     """An import can move an item that a model has learned from into another split."""
-    learned = set(learned_by(version).tolist()) if version else set()
+    learned = set(version.learned.tolist()) if version else set()
     return [example for example in examples if example.row not in learned]
 
 

@@ -8,6 +8,7 @@ from django.conf import settings
 
 from retrieval.encoders import find_backbone
 from retrieval.encoders.checkpoints import TRAINED_HERE
+from retrieval.index import evenly
 from retrieval.learning.everyday import CHECKED, PRACTISED
 from retrieval.learning.lessons import EPOCHS, HEADS, Plan, heads_steps
 from retrieval.training.splits import Split
@@ -22,7 +23,7 @@ from workbench.training.learning import STARTING_SECONDS, learn
 from workbench.training.lessons import hand_over, syllabus_of
 from workbench.training.material import Material
 from workbench.training.phrases import known_vectors
-from workbench.training.scoring import can_score, evenly
+from workbench.training.scoring import can_score
 from workbench.versions.models import Version
 
 PROGRAM = "retrieval.learning.running"
@@ -58,8 +59,10 @@ def seconds_for(vector_set: VectorSet, material: Material, method: str, options:
     if method == HEADS:
         return STARTING_SECONDS + texts / encoder.texts_per_second
 
-    texts += len(syllabus.texts) + len(asked)
-    encoded = vector_set.count + len(material[Split.VALIDATION]) + 2 * min(ITEMS_TO_ENCODE, vector_set.count)
+    texts += min(len(syllabus.texts), options["epochs"] * len(syllabus.rows)) + len(asked)
+    encoded = (
+        vector_set.count - len(syllabus.rows) + len(material[Split.VALIDATION]) + min(ITEMS_TO_ENCODE, vector_set.count)
+    )
     images = (CACHE + EPOCH * options["epochs"]) * len(syllabus.rows) + PASS * encoded
     return 4 * STARTING_SECONDS + texts / encoder.texts_per_second + images / encoder.images_per_second
 

@@ -6,9 +6,8 @@ from zipfile import ZipFile
 
 from workbench import storage
 from workbench.files import files_in
-from workbench.training.material import LEARNED
 from workbench.training.serializers import VersionOutput
-from workbench.versions.models import Version
+from workbench.versions.models import LEARNED, Version
 
 
 def pack(version: Version, out: IO[bytes]) -> None:

@@ -12,7 +12,6 @@ from workbench.projects.models import Role
 from workbench.training.evaluating import EVALUATE
 from workbench.training.habits import trains_by_itself
 from workbench.training.models import Evaluation
-from workbench.training.offers import worth_learning
 from workbench.training.running import TRAIN, seconds_for
 from workbench.training.serializers import TrainingInput
 from workbench.training.suggesting import READ, suggest
@@ -27,7 +26,7 @@ def improve(request: HttpRequest, project: str) -> HttpResponse:
     finished = [one for one in versions if one.figures]
     jobs = list(found.jobs.filter(kind__in=[TRAIN, EVALUATE, CATCH_UP, REENCODE]).order_by("id"))
     context = {
-        **{"project": found, "by_itself": trains_by_itself(found), "new": worth_learning(found)},
+        **{"project": found, "by_itself": trains_by_itself(found)},
         "versions": [one for one in finished if one.method != STUDENT],
         "students": [one for one in finished if one.method == STUDENT],
         "unfinished": next((one for one in versions if not one.figures), None),

@@ -8,7 +8,7 @@ from django.db.models import Max
 from django.utils import timezone
 from django.utils.translation import gettext_noop
 
-from retrieval.learning.lessons import STUDENT
+from retrieval.learning.lessons import STUDENT, TAUGHT
 from retrieval.wording import _
 from workbench import storage
 from workbench.catalog.models import VectorSet
@@ -98,6 +98,7 @@ def training_step(job: Job, progress: Progress) -> bool:
         return False
 
     progress.report(progress.stage)  # which ends here if it was cancelled
+    storage.remove(version.folder / TAUGHT)
     with transaction.atomic():
         version.figures = version.data.pop("figures")
         version.save(update_fields=["data", "figures"])

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from retrieval.change.seeking import Seeker
-from retrieval.index import SAMPLE_SIZE
+from retrieval.index import SAMPLE_SIZE, evenly
 from retrieval.learning.lessons import STUDENT
 from retrieval.scoring import TINY, standing
 from retrieval.wording import _
@@ -131,10 +131,6 @@ def _thinned(asked: list[Asked], most: int) -> list[Asked]:
     """Captions are taken at even steps, and every query stays."""
     captions, queries = ([one for one in asked if one.is_caption == kind] for kind in (True, False))
     return [*(captions[at] for at in evenly(len(captions), most)), *queries]
-
-
-def evenly(size: int, most: int) -> np.ndarray:
-    return np.linspace(0, size - 1, min(size, most), dtype=np.int64)
 
 
 def _of_pairs(

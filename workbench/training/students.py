@@ -17,7 +17,7 @@ from workbench.search.indexes import stored_vectors
 from workbench.training.forgetting import common_agreement
 from workbench.training.learning import STARTING_SECONDS, learn
 from workbench.training.lessons import unheld_rows
-from workbench.training.material import Material, learned_by
+from workbench.training.material import Material
 from workbench.training.of_images import PROGRAM, VALIDATION_TEXTS, check_encoder, note_encoder, plan_of
 from workbench.training.raw import gathered_pixels
 from workbench.training.scoring import can_score, figures_on
@@ -57,7 +57,7 @@ def train(vector_set: VectorSet, version: Version, material: Material, progress:
 
 def judge(vector_set: VectorSet, version: Version, material: Material, progress: Progress) -> dict[str, Any]:
     """Against its teacher, on images that it has not seen. It is never switched in unasked."""
-    unseen = np.setdiff1d(np.arange(vector_set.count), learned_by(version))
+    unseen = np.setdiff1d(np.arange(vector_set.count), version.learned)
     figures = {
         "agreement": common_agreement(vector_set, version, unseen, MOST_CHECKED, progress),
         "speed": encoder_in(vector_set, version).images_per_second / encoder_of(vector_set).images_per_second,

@@ -1,15 +1,19 @@
 import uuid
 from pathlib import Path
 
+import numpy as np
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
 
 from retrieval.vectors import VectorFile
+from workbench import storage
 from workbench.catalog.models import GridSet
 from workbench.catalog.remote_encoders import IN_THE_HOME
 from workbench.catalog.vector_files import vector_file
 from workbench.projects.models import Project
+
+LEARNED = "learned.npy"
 
 
 class Version(models.Model):
@@ -45,6 +49,11 @@ class Version(models.Model):
     @property
     def folder(self) -> Path:
         return settings.HOME / "models" / str(self.uid)
+
+    @property
+    def learned(self) -> np.ndarray:
+        """The rows of the index that it learned from."""
+        return np.load(storage.pull(self.folder / LEARNED))
 
     @property
     def encoder_name(self) -> str:

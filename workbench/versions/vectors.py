@@ -5,7 +5,7 @@ import time
 import numpy as np
 from django.db import transaction
 
-from retrieval.learning.lessons import HEADS, STUDENT
+from retrieval.learning.lessons import HEADS, STUDENT, TAUGHT
 from retrieval.wording import _
 from workbench import storage
 from workbench.catalog.ingesting import STEP_SECONDS
@@ -32,7 +32,8 @@ def vectors_at(
 
     vectors = vector_set.file.rows(int(rows.max(initial=-1)) + 1)[rows].astype(np.float32)
     if version and version.method != HEADS:
-        _encode_into(vectors, vector_set, version, rows, progress)
+        left = _take_taught(vectors, version, rows)
+        vectors[left] = _encoded(vectors[left], vector_set, version, rows[left], progress)
     return heads_of(version, seed=seed).images(vectors) if version and version.method != STUDENT else vectors
 
 
@@ -61,9 +62,19 @@ def drop_old_files(project_id: int) -> None:
         storage.remove(*places_of(version.file))
 
 
-def _encode_into(
+def _take_taught(vectors: np.ndarray, version: Version, rows: np.ndarray) -> np.ndarray:
+    """Until its training has ended, it has the vectors of what it learned from. Says which rows are left."""
+    if not (version.folder / TAUGHT).exists():
+        return np.ones(len(rows), bool)
+
+    _, asked, taught = np.intersect1d(rows, version.learned, return_indices=True)
+    vectors[asked] = np.load(version.folder / TAUGHT, mmap_mode="r")[taught]
+    return ~np.isin(np.arange(len(rows)), asked)
+
+
+def _encoded(
     vectors: np.ndarray, vector_set: VectorSet, version: Version, rows: np.ndarray, progress: Progress
-) -> None:
+) -> np.ndarray:
     """A chip that no item shows any more keeps the encoder's vector."""
     encoder, vacant = encoder_in(vector_set, version), vacant_rows(vector_set)
     for start in range(0, len(rows), encoder.batch_size):
@@ -74,3 +85,4 @@ def _encode_into(
             raise Refusal(_("Some of the images are gone or have changed. Look for new files, and try again."))
         if found := [at for at, row in enumerate(some) if row in pixels]:
             vectors[start + np.array(found)] = encoder.encode_pixels([pixels[some[at]] for at in found])
+    return vectors

@@ -21,7 +21,6 @@ from tests.installation import Installation
 
 SEEDS = ("--seeds", "3")
 TERMS = [("--loss", "fixed"), ("--loss", "rising"), ("--loss", "falling"), ("--uncertainty",)]
-EXPERT_TERMS = [("--no-uncertainty",), ("--no-distillation",), ("--no-cross-modal",)]
 SWAPPED = 0.2
 UNLABELLED_INFRARED, CHECKED_INFRARED = 400, 200
 
@@ -147,8 +146,9 @@ def experts(bench):
 
 
 def expert_terms(bench):
-    for options in [("--method", "lora"), *(("--method", "experts", *one) for one in EXPERT_TERMS)]:
-        bench.train(bench.project("rsicd", bench.images), *options)
+    bench.project("rsicd", bench.images)
+    command = [sys.executable, "-m", "benchmarks.expert_terms", bench.work / "terms"]
+    subprocess.run(command, env=bench.site.env, check=True)
 
 
 PARTS = {

@@ -13,10 +13,11 @@ from hypothesis import settings
 
 from tests.installation import ROOT, Installation
 
-FAMILIES = ("clip", "siglip", "siglip2", "dinov2", "bert")
+FAMILIES = ("clip", "siglip", "siglip2", "dinov2", "bert", "idefics3")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+Installation.is_forking = True
 
 
 def pytest_sessionstart():
@@ -57,7 +58,12 @@ def real_data():
 @pytest.fixture(scope="session")
 def migrated_databases(tmp_path_factory):
     """An empty SQLite database, or none on PostgreSQL. Migrating takes seconds, and copying does not."""
-    with Installation(tmp_path_factory.mktemp("migrated")) as made:
+    if os.environ.get("DATABASE_URL"):
+        return []
+
+    own = tmp_path_factory.getbasetemp()
+    folder = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "migrated"
+    with FileLock(folder.with_suffix(".lock")), Installation(folder) as made:
         made.run("verify")
     return list(made.home.glob("*.sqlite3*"))
 

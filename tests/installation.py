@@ -17,6 +17,8 @@ from urllib.parse import quote, urlsplit
 import httpx2
 import psycopg
 
+from tests.forking import run_forked
+
 ROOT = Path(__file__).parents[1]
 PROGRAM = [sys.executable, str(ROOT / "manage.py")]
 
@@ -37,6 +39,8 @@ def free_port():
 
 class Installation:
     """With DATABASE_URL set, it makes a database of its own on that server."""
+
+    is_forking = False  # The tests set it. A benchmark's commands start as users' do.
 
     def __init__(self, folder, encoder=""):
         self.home, self.log = Path(folder) / "home", Path(folder) / "serve.log"
@@ -63,7 +67,10 @@ class Installation:
         return subprocess.run([*PROGRAM, *map(str, arguments)], env=self.env, capture_output=True, text=True)
 
     def run(self, *arguments):
-        done = self.attempt(*arguments)
+        if self.is_forking:
+            done = subprocess.CompletedProcess(arguments, *run_forked([*map(str, arguments)], self.env))
+        else:
+            done = self.attempt(*arguments)
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
 

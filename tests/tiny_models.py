@@ -14,6 +14,11 @@ from retrieval.imagery.synthetic import scenes
 
 TEXTS = ["a satellite image of storage tanks", "a satellite image of a river, with boats!"]
 WORDS = "a satellite image of storage tanks river with boats forest houses farmland parking lot , !"
+CHAT = (
+    "{% for turn in messages %}{{ turn.role }}: {% for part in turn.content %}"
+    "{{ part.text if part.type == 'text' else '<image>' }}{% endfor %}<end_of_utterance>{% endfor %}"
+    "{% if add_generation_prompt %}assistant: {% endif %}"
+)
 TOWER = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 2, "num_attention_heads": 2}
 
 
@@ -29,8 +34,8 @@ def build(family, out):
 
     torch.manual_seed(0)
     out.mkdir(parents=True, exist_ok=True)
-    if family in ("dinov2", "bert"):
-        for part in _backbone(family):
+    if family in ("dinov2", "bert", "idefics3"):
+        for part in _captioner() if family == "idefics3" else _backbone(family):
             part.save_pretrained(out)
         return
 
@@ -70,6 +75,30 @@ def _backbone(family):
     tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "house", "top", "bottom", "left", "right"]
     tokenizer = t.BertTokenizer(vocab={token: number for number, token in enumerate(tokens)})
     return t.BertModel(t.BertConfig(**TOWER, vocab_size=len(tokens))), tokenizer
+
+
+def _captioner():
+    """SmolVLM's architecture, with a token for each byte."""
+    import tokenizers
+    import transformers as t
+
+    alphabet = sorted(tokenizers.pre_tokenizers.ByteLevel.alphabet())
+    core = tokenizers.Tokenizer(tokenizers.models.BPE({sign: number for number, sign in enumerate(alphabet)}, []))
+    core.pre_tokenizer = tokenizers.pre_tokenizers.ByteLevel(add_prefix_space=False)
+    core.decoder = tokenizers.decoders.ByteLevel()
+    tokenizer = t.PreTrainedTokenizerFast(tokenizer_object=core, eos_token="<end_of_utterance>", pad_token="<pad>")
+    tokenizer.add_tokens(["<global-img>"], special_tokens=True)
+
+    tile = {"longest_edge": 32}
+    images = t.Idefics3ImageProcessorPil(size=tile, max_image_size=tile, do_image_splitting=False)
+    processor = t.Idefics3Processor(images, tokenizer, image_seq_len=4, chat_template=CHAT)
+    ends = {"eos_token_id": tokenizer.eos_token_id, "pad_token_id": tokenizer.pad_token_id}
+    config = t.Idefics3Config(
+        text_config={**TOWER, **ends, "model_type": "llama", "vocab_size": len(tokenizer), "initializer_range": 0.2},
+        vision_config={**TOWER, "image_size": 32, "patch_size": 8},
+        **{"scale_factor": 2, "image_token_id": processor.image_token_id, "pad_token_id": tokenizer.pad_token_id},
+    )
+    return t.Idefics3ForConditionalGeneration(config), processor
 
 
 def _letters(family):

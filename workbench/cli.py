@@ -17,8 +17,10 @@ USAGE = """usage: terrasift COMMAND [--help]
   search      Rank a project's imagery against a text.
   changemap   Write a map of where a change happened.
   import      Add labels, votes or captions that were made elsewhere.
-  train       Improve the search from captions and labels.
-  evaluate    Score the search on the test split.
+  endpoint    Set a server whose model writes captions.
+  caption     Have a model caption a sample, or everything.
+  train       Improve the search, or tune a captioner, from captions and labels.
+  evaluate    Score the search, or a captioner, on the test split.
   models      List the trained models, or go back to an earlier one.
   encoder     Give a project another encoder.
   adduser     Add a person to a project, and print a sign-in link.

@@ -20,6 +20,12 @@ class Cursor(CursorPagination):
     ordering = "id"
     page_size = 500
 
+    def page_of(self, rows: QuerySet[Any], request: Request) -> list[Any]:
+        try:
+            return self.paginate_queryset(rows, request) or []
+        except ValueError:
+            raise Refusal(_("The cursor is not one that this list gave.")) from None
+
 
 class ListView(APIView):
     """Tells the schema that a GET here answers with `paged_reply`."""
@@ -29,11 +35,7 @@ class ListView(APIView):
 
 def paged_reply(request: Request, rows: QuerySet[Any], serializer: type[Serializer]) -> Response:
     cursor = Cursor()
-    try:
-        page = cursor.paginate_queryset(rows, request)
-    except ValueError:
-        raise Refusal(_("The cursor is not one that this list gave.")) from None
-    return cursor.get_paginated_response(serializer(page, many=True).data)
+    return cursor.get_paginated_response(serializer(cursor.page_of(rows, request), many=True).data)
 
 
 class PageInput(Serializer):

@@ -78,6 +78,7 @@ INSTALLED_APPS = [
     "workbench.teaching",
     "workbench.audits",
     "workbench.captions",
+    "workbench.captioning",
     "workbench.assigning",
     "workbench.changemaps",
     "workbench.training",

@@ -4,6 +4,7 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitVie
 from workbench.annotation import urls as annotation
 from workbench.assigning import urls as assigning
 from workbench.audits import urls as audits
+from workbench.captioning import urls as captioning
 from workbench.captions import urls as captions
 from workbench.catalog import urls as catalog
 from workbench.changemaps import urls as changemaps
@@ -29,7 +30,7 @@ from workbench.training import urls as training
 
 APPS = (
     *(projects, jobs, catalog, maps, scales, tables, thesaurus, reports, pairs, search, annotation, proposals),
-    *(classes, review, teaching, audits, captions, assigning, changemaps, training, dashboard),
+    *(classes, review, teaching, audits, captions, captioning, assigning, changemaps, training, dashboard),
     *(reencoding, imports, exports, operations),
 )
 

@@ -73,6 +73,9 @@ def _making(about: Mapping[str, Any]) -> Iterator[str]:
         yield f"- Trained model in use: number {trained['number']}, {trained['method']}."
     if models["has_model_labels"]:
         yield "- Labels with the source `model` are a classifier's over those vectors. Nobody has reviewed them."
+    if captioners := models["captioners"]:
+        reviewed = "Not all are reviewed" if about["choices"]["model_captions"] else "People have reviewed them"
+        yield f"- Captions by {_plain(', '.join(captioners))} are marked in `captions.jsonl`. {reviewed}."
     yield "\nItems that were judged in Terrasift were chosen by search and a learner. They are no random sample."
 
 

@@ -66,9 +66,9 @@ def _label_rows(samples: Iterable[Sample]) -> Iterator[dict[str, Any]]:
 
 def _caption_rows(samples: Iterable[Sample]) -> Iterator[dict[str, Any]]:
     for sample in samples:
-        for text, language, state, author in sample.captions:
+        for text, language, state, model, is_changed, author in sample.captions:
             said = {"caption": text, "language": language, "review_state": state, "author": author}
-            yield {"name": sample.name, **said, **_about(sample)}
+            yield {"name": sample.name, **said, "model": model or None, "durable_change": is_changed, **_about(sample)}
 
 
 def _about(sample: Sample) -> dict[str, Any]:

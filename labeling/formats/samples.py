@@ -51,7 +51,13 @@ class Caption(NamedTuple):
     text: str
     language: str
     review_state: str
+    model: str  # that wrote it first, if one did
+    is_changed: bool | None  # as that model, or a reviewer after it, says of a pair
     author: str | None  # an imported one has none
+
+    @property
+    def is_unreviewed(self) -> bool:
+        return bool(self.model) and self.review_state == "waiting" and not self.author
 
 
 @dataclass(slots=True)

@@ -18,7 +18,7 @@ SHARD_SAMPLES, SHARD_BYTES = 1000, 2**30
 CHANGE_FIELDS = {
     **{"name": str, "durable_change": bool, "captions": list[str], "negatives": list[str]},
     **{"before_date": str, "after_date": str, "longitude": float, "latitude": float},
-    **{"image_shard": str, "sample_key": str},
+    **{"image_shard": str, "sample_key": str, "models": list[str], "is_unreviewed": bool},
 }
 
 
@@ -82,7 +82,11 @@ def _changes(snapshot: Snapshot, shards: Shards) -> Iterator[tuple[Sample, list[
         shard = shards.add({name: one.data for name, one in zip(snapshot.sides(sample), pictures, strict=True)})
         dates = _days(origin and origin.taken for origin in (sample.before, sample.origin))
         said = [sample.name, sample.is_changed, sample.texts, sample.negatives]
-        yield sample, [*said, *dates, *centres_of([sample])[0], shard, sample.key]
+        marks = [
+            sorted({one.model for one in sample.captions} - {""}),
+            any(one.is_unreviewed for one in sample.captions),
+        ]
+        yield sample, [*said, *dates, *centres_of([sample])[0], shard, sample.key, *marks]
 
 
 def _days(times: Iterable[str | None]) -> list[str | None]:

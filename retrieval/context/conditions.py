@@ -14,6 +14,7 @@ class Conditions:
     region: Mapping[str, Any] | None = None  # a GeoJSON geometry, in longitude and latitude
     attributes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by column: any of these values
     ranges: Mapping[str, tuple[float | None, float | None]] = field(default_factory=dict)  # by column: least, most
+    words: str = ""  # that one of its captions has. Only as a filter
 
     def __bool__(self) -> bool:
         return any(vars(self).values())
@@ -27,6 +28,7 @@ class Conditions:
             "region": self.region,
             "attributes": {column: list(values) for column, values in self.attributes.items()},
             "ranges": {column: list(ends) for column, ends in self.ranges.items()},
+            "words": self.words,
         }
         return {name: value for name, value in fields.items() if value}
 
@@ -40,4 +42,5 @@ class Conditions:
             region=fields.get("region"),
             attributes={column: tuple(values) for column, values in fields.get("attributes", {}).items()},
             ranges={column: (least, most) for column, (least, most) in fields.get("ranges", {}).items()},
+            words=fields.get("words", ""),
         )

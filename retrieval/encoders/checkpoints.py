@@ -14,7 +14,7 @@ from retrieval.wording import _
 DEFAULT_MODEL = "google/siglip2-base-patch16-256"
 FAMILIES = ("clip", "siglip", "siglip2")
 EXPERTS, STUDENT = TRAINED_HERE = "terrasift-experts", "terrasift-student"
-WANTED_FILES = ["model*.safetensors", "*.json", "*.model", "merges.txt", "vocab.txt"]
+WANTED_FILES = ["model*.safetensors", "*.json", "*.jinja", "*.model", "merges.txt", "vocab.txt"]
 LONGEST_WAIT_SECONDS = 24 * 3600
 
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")

@@ -1,6 +1,6 @@
 """Trains the experts of both towers together with the heads, on the trunks' cached activations."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -18,38 +18,15 @@ from retrieval.learning.batches import Batch, Batches
 from retrieval.learning.lessons import EXPERT_COUNT, LORA, Lessons, Plan
 from retrieval.learning.losses import symmetric_distillation
 from retrieval.learning.pupil import Pupil
+from retrieval.training.caches import Cache
 from retrieval.training.descent import Step, descend
 from retrieval.training.examples import Raw
 
-BATCH, ALIKE, CACHED_AT_ONCE = 32, 4, 8
+BATCH, ALIKE = 32, 4
 RATE, HEADS_FACTOR = 2e-3, 0.1
 DISTILLATION = 0.2
 # The share of a batch that is routed with the other side. Half of those get a wrong partner, as in a re-ranking.
 WITH_BOTH = 0.5
-
-
-class Cache:
-    """A trunk's output and the frozen vector for each input, in files that outlast a kill."""
-
-    def __init__(self, path: Path, count: int, run: Callable[[np.ndarray], tuple[torch.Tensor, torch.Tensor]]) -> None:
-        self._run, done = run, path.with_suffix(".done")
-        mode: Any = "r+" if done.exists() and done.stat().st_size == count else "w+"
-        with torch.no_grad():
-            self.hidden, self.own = (
-                np.memmap(path.with_suffix(suffix), np.float16, mode, shape=(count, *one.shape[1:]))
-                for suffix, one in zip((".hidden", ".own"), run(np.array([0])), strict=True)
-            )
-        self._is_done = np.memmap(done, bool, mode, shape=count)
-
-    def fill(self, rows: np.ndarray) -> Iterator[int]:
-        """Yields how many of them are there."""
-        missing = rows[~self._is_done[rows]]
-        for start in range(0, len(missing), CACHED_AT_ONCE):
-            some = missing[start : start + CACHED_AT_ONCE]
-            with torch.no_grad():
-                self.hidden[some], self.own[some] = (one.cpu().numpy() for one in self._run(some))
-            self._is_done[some] = True
-            yield len(rows) - len(missing) + start + len(some)
 
 
 class Adapting:
@@ -76,7 +53,10 @@ class Adapting:
     def cache(self, images: np.ndarray, texts: np.ndarray) -> Iterator[float]:
         """Yields the share that is done, by tokens."""
         prompts = np.unique(self._terms_of(texts)[:, 1]).astype(np.int64)
-        of_images, of_prompts = len(images) * self._images.hidden[0].size, len(prompts) * self._prompts.hidden[0].size
+        of_images, of_prompts = (
+            len(images) * self._images.arrays[0][0].size,
+            len(prompts) * self._prompts.arrays[0][0].size,
+        )
         share = of_images / (of_images + of_prompts)
         yield from (share * done / len(images) for done in self._images.fill(images))
         yield from (share + (1 - share) * done / len(prompts) for done in self._prompts.fill(prompts))
@@ -151,7 +131,7 @@ class Adapting:
         return DISTILLATION * torch.stack(each).mean()
 
     def _adapted(self, tower: Any, cache: Cache, rows: np.ndarray, other: Any, inputs: Any) -> torch.Tensor:
-        hidden, own = (self._tensor(values[rows]).float() for values in (cache.hidden, cache.own))
+        hidden, own = (self._tensor(values[rows]).float() for values in cache.arrays)
         return normalize(tower.adapted(hidden, own, other, *inputs(rows)), dim=1)
 
     def _pixels(self, rows: np.ndarray) -> tuple[torch.Tensor]:

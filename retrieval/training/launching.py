@@ -7,7 +7,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from retrieval.encoders.encoder import pick_device
 from retrieval.errors import InputError
@@ -35,9 +35,13 @@ def train_apart(examples: Path, out: Path, report: Callable[[News], None], progr
             child.kill()
 
         if child.returncode:
-            log.seek(0)
-            cause = log.read().strip().rpartition("\n")[2] or _("exit code %(code)s", code=child.returncode)
-            raise InputError(_("The training failed: %(cause)s", cause=cause))
+            raise InputError(_("The training failed: %(cause)s", cause=last_words(log, child.returncode)))
+
+
+def last_words(log: IO[str], code: int) -> str:
+    """Of a process that has failed."""
+    log.seek(0)
+    return log.read().strip().rpartition("\n")[2] or _("exit code %(code)s", code=code)
 
 
 def serve_parent(run: Callable[[Path, Path, str], Iterator[News]]) -> None:

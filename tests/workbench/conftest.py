@@ -8,13 +8,15 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
-from tests.samples import clustered_archive
+from tests.samples import clustered_archive, write_pairs
 from workbench.annotation.queues import refresher
 from workbench.catalog.archives import start_ingest
 from workbench.jobs.models import Job, State
 from workbench.jobs.tasks import advance
 from workbench.projects.members import add_member, site_owner
 from workbench.projects.projects import create_project
+
+COUNTS = {"train": 24, "val": 4, "test": 4}  # of the captioned pairs
 
 
 class Actor(Client):
@@ -150,3 +152,15 @@ def outsider(join):
 @pytest.fixture
 def query(archive, expert):
     return expert.new_query()
+
+
+@pytest.fixture
+def captioned(project, admin, tmp_path):
+    images = []
+    for number, (split, count) in enumerate(COUNTS.items()):
+        for name, text in write_pairs(tmp_path / "pairs" / split, count, first_seed=100 * number).items():
+            images.append({"filepath": split, "filename": name, "split": split, "sentences": [{"raw": f" {text} ."}]})
+    ingest(project, tmp_path / "pairs")
+    project.refresh_from_db()
+    assert admin.bring("captions.json", json.dumps({"images": images}))["report"]["captions"] == {"new": 32, "known": 0}
+    return images

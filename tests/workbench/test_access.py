@@ -10,6 +10,7 @@ from django.db.models import F
 from django.test import Client
 from django.urls import URLResolver, get_resolver
 
+from retrieval.captioning.sources import DEFAULT_CAPTIONER
 from retrieval.imagery.rendering import Rendering
 from tests.samples import encoded, noise
 from tests.workbench.conftest import run_jobs
@@ -45,7 +46,8 @@ LEAST = {
         dashboard api:dashboard api:dashboard-table goal teaching model-labels correct-model-label api:teaching
         class-sets dissolve POST:api:class-sets DELETE:api:class-set
         change-map api:change-map improve api:models api:evaluation
-        item api:suggestions api:read-texts api:training""",
+        item api:suggestions api:read-texts api:training
+        captioning instructions caption-summary api:captioning api:caption-summary api:runs api:run api:misses""",
     "admin": """imagery skipped ingest-again settings exports api:members api:jobs api:job api:cancel api:uploads
         api:retry encoder rasters api:cutting api:sensors api:sensor api:stretch api:preview api:skipped
         export-preview remove-export api:export-preview imports api:import delete-project api:deletion
@@ -54,9 +56,10 @@ LEAST = {
         member changes api:member api:reset api:changes set-aside api:annotator
         reports remove-report POST:api:reports DELETE:api:report
         pairs api:pairs api:unmatched import api:imports POST:api:models api:model-in-use POST:api:evaluation
-        training-duration POST:api:training api:training-estimate api:model-download api:student""",
+        training-duration POST:api:training api:training-estimate api:model-download api:student
+        run-forecast api:run-forecast POST:api:runs api:cancel-run api:discard-captions""",
     "owner": """new-project demo api:demo api:ingest POST:api:projects addresses api:addresses api:address
-        status api:status api:encoder metrics""",
+        status api:status api:encoder metrics endpoints remove-endpoint api:endpoints api:endpoint""",
 }
 LEAST_RANK = {route: RANKS.index(rank) for rank, routes in LEAST.items() for route in routes.split()}
 
@@ -93,6 +96,8 @@ def subjects(project, query, admin, annotator):
         "caption": annotator.call(f"items/{project.items.first().id}/captions/", text="a")["caption"]["id"],
         "class_set": admin.call("projects/survey/class-sets/", name="crops", texts=["wheat", "rice"])["id"],
         **{"person": annotator.person.id, "sheet": "queries"},
+        "run": admin.call("projects/survey/captioning/runs/", model=DEFAULT_CAPTIONER)["id"],
+        "endpoint": 1,
         "number": project.versions.create(number=1, method="heads", options={}, figures={}).number,
     }
 

@@ -5,26 +5,13 @@ from django.db.models import F
 
 from retrieval.training.examples import Examples
 from tests.samples import ground, write_pairs
-from tests.workbench.conftest import ingest, names, run_jobs
+from tests.workbench.conftest import COUNTS, ingest, names, run_jobs
 from workbench.jobs.models import Job
 from workbench.jobs.queueing import STALLED_AFTER
 from workbench.training import judging, learning, running
 from workbench.training.running import TRAIN
 
-COUNTS = {"train": 24, "val": 4, "test": 4}
 QUICK = {"seeds": 1, "epochs": 1}
-
-
-@pytest.fixture
-def captioned(project, admin, tmp_path):
-    images = []
-    for number, (split, count) in enumerate(COUNTS.items()):
-        for name, text in write_pairs(tmp_path / "pairs" / split, count, first_seed=100 * number).items():
-            images.append({"filepath": split, "filename": name, "split": split, "sentences": [{"raw": f" {text} ."}]})
-    ingest(project, tmp_path / "pairs")
-    project.refresh_from_db()
-    assert upload(admin, images)["report"]["captions"] == {"new": 32, "known": 0}
-    return images
 
 
 def upload(person, images):

@@ -10,6 +10,7 @@ from workbench.captions.listing import caption_for, captions_in, counts_by_state
 from workbench.captions.models import Plan
 from workbench.captions.plans import set_plan, undescribed
 from workbench.captions.revising import revise, write
+from workbench.captions.summaries import summaries_of
 from workbench.catalog.models import Item
 from workbench.inputs import validated
 from workbench.paging import ListView, paged_reply
@@ -33,6 +34,14 @@ class OneCaption(APIView):
         return Response(serializers.CaptionHistoryOutput(caption_for(request, caption, Role.EXPERT)).data)
 
 
+class Summaries(APIView):
+    @extend_schema(responses=serializers.SummaryOutput(many=True))
+    def get(self, request: Request, project: str) -> Response:
+        """Each model's captions summed up, and people's. For experts."""
+        summaries = summaries_of(project_for(request, project, Role.EXPERT))
+        return Response(serializers.SummaryOutput(summaries, many=True).data)
+
+
 class Write(APIView):
     @extend_schema(request=serializers.WritingInput, responses=serializers.SavedCaptionOutput)
     def post(self, request: Request, item: int) -> Response:
@@ -46,7 +55,7 @@ class Write(APIView):
 class Revise(APIView):
     @extend_schema(request=serializers.RevisingInput, responses=serializers.SavedCaptionOutput)
     def post(self, request: Request, caption: int) -> Response:
-        """Edits a caption, or accepts one whose last author you are not. Experts can also reject it."""
+        """Edits a caption, or accepts one whose last author you are not. Experts reject, and anyone a model's."""
         found = caption_for(request, caption, Role.ANNOTATOR)
         saved = revise(caption=found, person=person_of(request), **validated(serializers.RevisingInput, request.data))
         return Response(serializers.SavedCaptionOutput(saved).data)

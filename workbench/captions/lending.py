@@ -1,4 +1,4 @@
-"""The describe queue: first captions that wait for a second person, then items that have none.
+"""The describe queue: people's captions that wait for a second person, then models', then items that have none.
 
 It takes no lock. A unique constraint gives each subject to one person, and whoever loses a race looks again.
 """
@@ -68,6 +68,7 @@ def _to_review(project: Project, person: Person, count: int) -> list[Wanted]:
     # Two ranges of the index, and not one "unequal": someone alone would walk over all that they have written.
     rows = waiting.order_by("author", "id").values_list("item", "id")
     found = rows.filter(author__gt=person.id)[:count] or rows.filter(author__lt=person.id)[:count]
+    found = found or rows.filter(author=None).order_by("-doubt", "id")[:count]
     return [Wanted(*row) for row in found]
 
 

@@ -7,15 +7,17 @@ from django.shortcuts import get_object_or_404
 from workbench.captions.models import Caption, ReviewState
 from workbench.projects.access import require
 from workbench.projects.models import Project, Role
+from workbench.search.captions import with_words
 
 
 def captions_in(
-    project: Project, *, show: str, words: str, author: str, language: str, item: int | None
+    project: Project, *, show: str, words: str, author: str, language: str, model: str, item: int | None
 ) -> QuerySet[Caption]:
     exact = {"review_state": show, "author__name__iexact": author, "language__iexact": language, "item": item}
+    exact |= {"model": model}
     captions = project.captions.filter(**{field: value for field, value in exact.items() if value})
     if words:
-        captions = captions.filter(Q(text__icontains=words) | Q(item__name__icontains=words))
+        captions = captions.filter(with_words(words) | Q(item__name__icontains=words))
     return captions.select_related("item__chip__scene", "author")
 
 

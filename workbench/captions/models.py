@@ -13,6 +13,10 @@ class ReviewState(models.TextChoices):
     REJECTED = "rejected", pgettext_lazy("caption", "Rejected")
 
 
+# A model's caption that nobody has accepted, edited or rejected.
+UNREVIEWED = ~Q(model="") & Q(author=None, review_state=ReviewState.WAITING)
+
+
 class Caption(models.Model):
     """A text for one item. Everything from `text` on follows from its revisions."""
 
@@ -22,11 +26,14 @@ class Caption(models.Model):
     # An imported one has no author, and the name of its file.
     first_author = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+", db_index=False)
     source = models.TextField(default="")
+    model = models.TextField(default="")  # that wrote it first
+    doubt = models.FloatField(default=0.5)  # from 0 to 1. Of those with no author, the most doubtful is reviewed first
 
     text = models.TextField()
     language = models.CharField(max_length=35)
     author = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+", db_index=False)  # of that text
     review_state = models.CharField(max_length=16, choices=ReviewState, default=ReviewState.WAITING)
+    is_changed = models.BooleanField(null=True)  # A model's caption of a pair says whether the change is durable.
     revision = models.IntegerField(default=0)  # the number of its latest
 
     class Meta:
@@ -39,6 +46,8 @@ class Caption(models.Model):
         indexes = [
             models.Index(fields=["project", "id"], name="captions_in_order"),
             models.Index(fields=["project", "review_state", "author", "id"], name="captions_to_review"),
+            models.Index(fields=["project", "review_state", "author", "-doubt", "id"], name="captions_most_doubtful"),
+            models.Index(fields=["project", "model", "item"], name="captions_by_a_model"),
         ]
 
     @property
@@ -66,6 +75,7 @@ class Revision(models.Model):
     kind = models.CharField(max_length=16, choices=Kind)
     text = models.TextField()
     language = models.CharField(max_length=35)
+    is_changed = models.BooleanField(null=True)
     author = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+", db_index=False)
     created = models.DateTimeField(auto_now_add=True)
     digest = models.CharField(max_length=64)  # of the request

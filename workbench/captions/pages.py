@@ -11,6 +11,7 @@ from workbench.captions.listing import caption_for, captions_in, counts_by_state
 from workbench.captions.models import Caption, Plan, Revision
 from workbench.captions.plans import set_plan, undescribed
 from workbench.captions.serializers import LANGUAGE_TAG, CaptionFilterInput, PlanInput
+from workbench.captions.summaries import summaries_of
 from workbench.inputs import validated
 from workbench.paging import newest_first
 from workbench.projects.access import project_for
@@ -47,6 +48,11 @@ def caption(request: HttpRequest, caption: int) -> HttpResponse:
     found = _with_revisions(Caption.objects.all()).get(id=caption_for(request, caption, Role.EXPERT).id)
     context = {"caption": found, "states": counts_by_state(found.project_id), "language_tag": LANGUAGE_TAG}
     return render(request, "captions/changed.html", context)
+
+
+def summary(request: HttpRequest, project: str) -> HttpResponse:
+    found = project_for(request, project, Role.EXPERT)
+    return render(request, "captions/summary.html", {"project": found, "summaries": summaries_of(found)})
 
 
 @require_POST

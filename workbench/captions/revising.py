@@ -41,6 +41,7 @@ class Sent:
     digest: str
     text: str = ""
     language: str = ""
+    is_changed: bool | None = None
 
 
 def write(
@@ -52,7 +53,7 @@ def write(
         raise Refusal(_("Query %(id)s is not in this project.") % {"id": query}, status=404)
 
     sent = Sent(person, 0, _digest(person, key, text, language), text, language)
-    with _locked(item.id):
+    with locked(item.id):
         Loan.objects.filter(item=item, caption=None).delete()
         caption, is_new = item.captions.get_or_create(
             first_author=person, query=corrected, defaults={"project_id": item.project_id, "author": person}
@@ -66,11 +67,23 @@ def write(
 
 
 def revise(
-    *, caption: Caption, person: Person, action: str, base: int, text: str = "", language: str = "", key: str = ""
+    *,
+    caption: Caption,
+    person: Person,
+    action: str,
+    base: int,
+    text: str = "",
+    language: str = "",
+    is_changed: bool | None = None,
+    key: str = "",
 ) -> Saved:
     """`base` is the caption's `revision` as this person saw it."""
-    sent = Sent(person, base, _digest(person, key, text, language, action, base), text, language)
-    with _locked(caption.item_id):
+    if is_changed is not None and caption.is_changed is None:
+        raise Refusal(_("Only a model’s caption of a pair says whether it has changed."))
+
+    digest = _digest(person, key, text, language, action, base, is_changed)
+    sent = Sent(person, base, digest, text, language, is_changed)
+    with locked(caption.item_id):
         caption.refresh_from_db()
         if base > caption.revision:
             raise Refusal(_("This caption has no revision %(number)s.") % {"number": base})
@@ -79,9 +92,10 @@ def revise(
 
 def _edit(caption: Caption, sent: Sent) -> Saved:
     told = language_after_edit(sent.text, earlier_text=caption.text, earlier_language=caption.language)
-    sent = replace(sent, language=sent.language or told)
+    is_changed = caption.is_changed if sent.is_changed is None else sent.is_changed
+    sent = replace(sent, language=sent.language or told, is_changed=is_changed)
 
-    if (sent.text, sent.language) == (caption.text, caption.language):
+    if sent == _as_it_stands(caption, sent):
         if caption.author_id != sent.person.id and caption.review_state == ReviewState.WAITING:
             return _accept(caption, sent)
         return Saved(Outcome.UNCHANGED, caption)
@@ -98,18 +112,19 @@ def _accept(caption: Caption, sent: Sent) -> Saved:
 
     if caption.author_id == sent.person.id:
         raise Refusal(_("You wrote this text, so someone else has to accept it."), status=409)
-    if caption.review_state == ReviewState.REJECTED:
+    if caption.review_state == ReviewState.REJECTED and _is_vouched_for(caption, sent.person):
         _require_expert(caption, sent.person)
-    return _record(caption, Kind.ACCEPTED, replace(sent, text=caption.text, language=caption.language))
+    return _record(caption, Kind.ACCEPTED, _as_it_stands(caption, sent))
 
 
 def _reject(caption: Caption, sent: Sent) -> Saved:
-    _require_expert(caption, sent.person)
+    if _is_vouched_for(caption, sent.person):
+        _require_expert(caption, sent.person)
     if caption.review_state == ReviewState.REJECTED:
         return Saved(Outcome.UNCHANGED, caption)
     if _unseen(caption, sent).exists():
         return Saved(Outcome.OUTDATED, caption)
-    return _record(caption, Kind.REJECTED, replace(sent, text=caption.text, language=caption.language))
+    return _record(caption, Kind.REJECTED, _as_it_stands(caption, sent))
 
 
 ACTIONS = {"edit": _edit, "accept": _accept, "reject": _reject}
@@ -120,10 +135,11 @@ def _record(caption: Caption, kind: Kind, sent: Sent) -> Saved:
     caption.review_state = _state_after(caption, kind, sent.person)
     if kind in (Kind.WROTE, Kind.EDITED):
         caption.text, caption.language, caption.author = sent.text, sent.language, sent.person
+        caption.is_changed = sent.is_changed
     caption.save()
 
     what = {"text": sent.text, "language": sent.language, "base": sent.base, "digest": sent.digest}
-    caption.revisions.create(number=caption.revision, kind=kind, author=sent.person, **what)
+    caption.revisions.create(number=caption.revision, kind=kind, author=sent.person, is_changed=sent.is_changed, **what)
     Loan.objects.filter(caption=caption).delete()
     return Saved(Outcome.CLASHED if kind == Kind.CLASHED else Outcome.SAVED, caption)
 
@@ -150,6 +166,16 @@ def _repeated(caption: Caption, sent: Sent) -> Saved | None:
     return Saved(Outcome.CLASHED if earlier.kind == Kind.CLASHED else Outcome.UNCHANGED, caption)
 
 
+def _is_vouched_for(caption: Caption, asking: Person) -> bool:
+    """A model's caption is not, until another person has dealt with it, here or where it was imported from."""
+    others = caption.revisions.filter(author__isnull=False).exclude(author=asking)
+    return not caption.model or bool(caption.source) or others.exists()
+
+
+def _as_it_stands(caption: Caption, sent: Sent) -> Sent:
+    return replace(sent, text=caption.text, language=caption.language, is_changed=caption.is_changed)
+
+
 def _is_expert(caption: Caption, person: Person) -> bool:
     role = role_of(person, caption.project_id)
     return role is not None and role.covers(Role.EXPERT)
@@ -165,7 +191,7 @@ def _digest(person: Person, *request: object) -> str:
 
 
 @contextmanager
-def _locked(item_id: int) -> Iterator[None]:
+def locked(item_id: int) -> Iterator[None]:
     """A transaction in which nobody else changes this item's captions."""
     with transaction.atomic():
         Item.objects.select_for_update(no_key=True).get(id=item_id)

@@ -45,10 +45,13 @@ class RevisingInput(SentInput):
     action = serializers.ChoiceField(list(ACTIONS))
     base = Id(help_text="The caption's `revision`, as you read it.")
     text = Words(default="", help_text="For an edit.")
+    is_changed = serializers.BooleanField(default=None, allow_null=True, help_text="Corrects a model's decision.")
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if (attrs["action"] == "edit") != bool(attrs["text"]):
             raise serializers.ValidationError(_("An edit needs a text, and no other action takes one."))
+        if attrs["action"] != "edit" and attrs["is_changed"] is not None:
+            raise serializers.ValidationError(_("Only an edit corrects a decision."))
         return attrs
 
 
@@ -57,6 +60,7 @@ class CaptionFilterInput(serializers.Serializer):
     words = serializers.CharField(default="", allow_blank=True, max_length=200, help_text="In the text or the name.")
     author = serializers.CharField(default="", allow_blank=True, max_length=80)
     language = serializers.CharField(default="", allow_blank=True, max_length=35)
+    model = serializers.CharField(default="", allow_blank=True, max_length=1000)
     item = Id(default=None)
 
 
@@ -78,6 +82,8 @@ class CaptionOutput(serializers.ModelSerializer):
             "language",
             "author",
             "source",
+            "model",
+            "is_changed",
             "review_state",
             "revision",
             "query",
@@ -90,7 +96,7 @@ class RevisionOutput(serializers.ModelSerializer):
 
     class Meta:
         model = Revision
-        fields = ["number", "base", "kind", "text", "language", "author", "created"]
+        fields = ["number", "base", "kind", "text", "language", "is_changed", "author", "created"]
 
 
 class CaptionHistoryOutput(CaptionOutput):
@@ -117,7 +123,7 @@ class ToReviewOutput(serializers.ModelSerializer):
 
     class Meta:
         model = Caption
-        fields = ["id", "text", "language", "revision", "alternatives"]
+        fields = ["id", "text", "language", "model", "is_changed", "revision", "alternatives"]
 
     def get_alternatives(self, caption: Caption) -> list[str]:
         return [revision.text for revision in caption.alternatives]
@@ -153,3 +159,15 @@ class PlanOutput(serializers.Serializer):
     waiting = serializers.IntegerField()
     accepted = serializers.IntegerField()
     rejected = serializers.IntegerField()
+
+
+class SummaryOutput(serializers.Serializer):
+    model = serializers.CharField(help_text="Empty for people's captions.")
+    items = serializers.IntegerField()
+    captions = serializers.IntegerField()
+    unreviewed = serializers.IntegerField()
+    rejected = serializers.IntegerField()
+    changed = serializers.FloatField(allow_null=True, help_text="The percentage of the pairs.")
+    captions_an_item = serializers.FloatField()
+    words = serializers.FloatField(help_text="In a caption.")
+    events = serializers.JSONField(help_text="The commonest, each with the percentage of the items that have it.")

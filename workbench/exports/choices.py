@@ -12,7 +12,7 @@ from labeling.formats import FORMATS, Format, Kind
 from labeling.teaching import BOUNDARY
 from retrieval.training.splits import Scheme
 from workbench.annotation.models import Label, Query
-from workbench.captions.models import Caption, ReviewState
+from workbench.captions.models import UNREVIEWED, Caption, ReviewState
 from workbench.catalog.models import Item
 from workbench.projects.models import Project
 from workbench.teaching.standing import standing_labels
@@ -48,6 +48,7 @@ class Choices:
     votes: bool
     real_names: bool
     licence: str
+    model_captions: bool = False
 
     @property
     def writer(self) -> Format:
@@ -90,6 +91,8 @@ class Selection:
         captions = Caption.objects.filter(self._usable, project=self.project).exclude(review_state=ReviewState.REJECTED)
         if not self.choices.captions:
             return captions.none()
+        if not self.choices.model_captions:
+            captions = captions.exclude(UNREVIEWED)
         return captions.filter(_among("item", self.labels)) if self.choices.queries else captions
 
     @property

@@ -43,5 +43,6 @@ def models_in(selection: Selection) -> dict[str, Any]:
         "encoder": project.encoder,
         "encoder_version": VectorSet.objects.filter(project=project).values_list("model_version", flat=True).first(),
         "trained": version and {"number": version.number, "method": version.method},
+        "captioners": sorted(selection.captions.exclude(model="").values_list("model", flat=True).distinct()),
         "has_model_labels": selection.choices.has_model_labels and selection.queries.filter(**TAUGHT).exists(),
     }

@@ -6,7 +6,6 @@ Images may then take hours to draw, while the database goes on with no reader ho
 import heapq
 from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
@@ -17,7 +16,7 @@ from django.utils.translation import gettext_noop
 from labeling.formats.folders import Folder
 from labeling.formats.samples import Caption, Label, Origin, Query, Sample
 from labeling.formats.spools import ROWS_AT_ONCE, Spool, batches
-from retrieval.change.reading import read_change
+from workbench.captions.decisions import Said, shows_change
 from workbench.exports.choices import Selection
 from workbench.exports.origins import origins_of
 from workbench.exports.people import Names
@@ -69,7 +68,7 @@ def freeze(selection: Selection, folder: Folder, progress: Progress) -> Frozen:
             progress.report(STAGE, len(spool))
 
     texts = selection.captions.order_by("item_id", "id").values_list(
-        "item_id", "text", "language", "review_state", "author"
+        "item_id", "text", "language", "review_state", "model", "is_changed", "author"
     )
     return Frozen(items, spools, Spool(folder.scratch).extend(_stream(texts)), query_ids, has_places)
 
@@ -93,10 +92,5 @@ def _stream(rows: QuerySet[Any, Any]) -> Iterator[Any]:
 
 def _is_changed(sample: Sample) -> bool | None:
     """A rejection does not say that nothing changed."""
-    texts = sample.texts
-    return not all(map(_is_still, texts)) if texts else None
-
-
-@lru_cache(maxsize=1024)
-def _is_still(text: str) -> bool:
-    return read_change(text).is_still
+    captions = (Said(one.text, one.is_changed, not one.is_unreviewed) for one in sample.captions)
+    return shows_change([*captions, *(Said(one.query.look) for one in sample.labels if one.match and one.query.look)])

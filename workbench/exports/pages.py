@@ -5,6 +5,7 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_GET, require_POST
 
 from labeling.formats import FORMATS
+from workbench.captions.models import UNREVIEWED
 from workbench.classes.members import class_sets_of
 from workbench.classes.sets import free_queries
 from workbench.errors import USER_ERRORS, describe
@@ -57,6 +58,7 @@ def _form(project: Project) -> dict[str, object]:
         "formats": [name for name, format in FORMATS.items() if project.of_pairs or not format.needs_pairs],
         "queries": free_queries(project),
         "class_sets": class_sets_of(project).order_by("id"),
+        "has_unreviewed": project.captions.filter(UNREVIEWED).exists(),
         "is_any_taught": project.queries.filter(**TAUGHT).exists(),
         "max_licence": MAX_LICENCE,
     }

@@ -40,6 +40,7 @@ class ExportInput(serializers.Serializer):
     rejected = serializers.BooleanField(default=None, allow_null=True, help_text=f"With the rejected ones. {USUAL}")
     disputed = serializers.BooleanField(default=False, help_text="With the labels that wait for an expert.")
     captions = serializers.BooleanField(default=None, allow_null=True, help_text=USUAL)
+    model_captions = serializers.BooleanField(default=False, help_text="With models' that nobody has reviewed.")
     images = serializers.ChoiceField([one.value for one in Imagery], default="", allow_blank=True, help_text=USUAL)
     splits = serializers.CharField(default="", allow_blank=True, help_text=f"Such as 80/10/10, or none. {USUAL}")
     seed = serializers.IntegerField(default=0, min_value=0, max_value=2**31 - 1)

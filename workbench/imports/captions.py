@@ -1,12 +1,11 @@
 """Stores a file's captions, with what else it states of their items."""
 
-import hashlib
 from collections.abc import Mapping, Sequence
 
 from django.db import transaction
 
-from workbench.captions.languages import language_of
 from workbench.captions.models import Caption, ReviewState, Revision
+from workbench.captions.of_models import add_captions
 from workbench.imports.readers.readings import Text
 from workbench.projects.models import Project
 from workbench.training.models import Stated
@@ -24,18 +23,13 @@ def store_texts(project: Project, source: str, texts: Mapping[int, Sequence[Text
     Project.objects.select_for_update(no_key=True).get(id=project.id)
     captions = [
         Caption(
-            **{"project": project, "item_id": item, "source": source, "revision": 1},
-            **{"text": text, "language": language_of(text)},
+            **{"project": project, "item_id": item, "source": source},
+            **{"text": text, "model": one.model, "is_changed": one.is_changed},
             review_state=ReviewState.ACCEPTED if one.is_reviewed else ReviewState.WAITING,
         )
         for (item, text), one in new_texts(texts).items()
     ]
-    Caption.objects.bulk_create(captions)
-
-    first = {"number": 1, "base": 0, "kind": Revision.Kind.WROTE, "digest": hashlib.sha256(source.encode()).hexdigest()}
-    Revision.objects.bulk_create(
-        Revision(caption=one, text=one.text, language=one.language, **first) for one in captions
-    )
+    add_captions(captions)
     return len(captions)
 
 

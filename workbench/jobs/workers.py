@@ -23,4 +23,8 @@ def living_workers() -> QuerySet[Worker]:
 
 
 def is_served(queue: str) -> bool:
-    return any(queue in queues for queues in living_workers().values_list("queues", flat=True))
+    return count_serving(queue) > 0
+
+
+def count_serving(queue: str) -> int:
+    return sum(queue in queues for queues in living_workers().values_list("queues", flat=True))

@@ -19,6 +19,7 @@ from workbench.catalog.remote_encoders import checkpoint_named, remote_encoder
 from workbench.catalog.vector_sets import append_grids, encoder_of, even_grid, own_grids
 from workbench.jobs.progress import Progress
 
+GONE = _("Some of the images are gone or have changed. Look for new files, and try again.")
 STAGE = _("Looking at each part of the images")
 
 

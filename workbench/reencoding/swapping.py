@@ -10,6 +10,7 @@ from django.db.models.functions import Coalesce
 from django.utils.translation import gettext_noop
 from PIL import Image
 
+from retrieval.captioning.lessons import CAPTIONER
 from retrieval.learning.lessons import STUDENT
 from retrieval.wording import _
 from workbench import storage
@@ -70,7 +71,7 @@ def _drop_what_followed(vector_set: VectorSet) -> list[Path]:
     """Trained models, pools, grids and other scales were made from the old encoder's vectors. Returns their files."""
     project, scale_sets = vector_set.project, list(vector_set.scale_sets.all())
     files = [*(one.file for one in scale_sets), *(one.file for one in vector_set.grid_sets.all())]
-    versions = project.versions.exclude(method=STUDENT, figures__isnull=False)  # A student stands by itself.
+    versions = project.versions.exclude(method__in=[STUDENT, CAPTIONER], figures__isnull=False)  # They stand alone.
     files += [version.file for version in versions]
     places = [place for file in files for place in places_of(file)]
     places += [version.folder for version in versions]

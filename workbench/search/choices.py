@@ -31,6 +31,7 @@ def choices_of(project: Project) -> list[Choice]:
     offered = {"zone": [*known.zones, *texts.pop("zone", ())], **texts}
     return [
         Choice("date", "date"),
+        *[Choice("words", "text")] * project.captions.exists(),
         *(
             Choice(name, "text", tuple(dict.fromkeys(values))[:VALUES_OFFERED])
             for name, values in offered.items()

@@ -16,6 +16,7 @@ from workbench.catalog.models import VectorSet
 from workbench.errors import Refusal
 from workbench.pairs.choosing import apart_from_pairs
 from workbench.reports.lookup import sightings
+from workbench.search.captions import items_with
 from workbench.search.facts import Known, known_of
 from workbench.search.models import Weighting
 from workbench.search.sought import Sought
@@ -70,10 +71,13 @@ def circumstances_of(vector_set: VectorSet, sought: Sought) -> Circumstances | N
     if not (filters or context or seen) and chosen is None:
         return None
 
-    asked = [_with_synonyms(project_id, conditions).as_json() for conditions in (filters, *context)]
+    asked = [_with_synonyms(project_id, conditions).as_json() for conditions in (replace(filters, words=""), *context)]
     reports = [(one.report, one.sentence, one.conditions.as_json()) for one in seen]
     weights = Weighting.of(project_id)
     found = _worked_out(known_of(vector_set), json.dumps([asked, reports, weights.metadata, weights.sources]))
+    if filters.words:
+        said = items_with(vector_set.project, filters.words)
+        found = replace(found, allowed=found.allowed & np.isin(found.known.items, said))
     return found if chosen is None else replace(found, allowed=found.allowed & np.isin(found.known.rows, chosen))
 
 

@@ -11,7 +11,7 @@ from workbench.projects.models import Project
 from workbench.search.conditions import with_term
 from workbench.search.probes import add_example
 
-TERMS = "date=2026-07-11..2026-07-20, zone=NAME, crop=maize or humidity=80.."
+TERMS = "date=2026-07-11..2026-07-20, zone=NAME, crop=maize, humidity=80.. or words=TEXT"
 
 
 def add_search_options(parser: CommandParser) -> None:

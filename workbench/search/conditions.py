@@ -59,6 +59,9 @@ class ConditionsInput(serializers.Serializer):
         required=False,
         help_text="By column: the least and the most. Either may be null.",
     )
+    words = serializers.CharField(
+        required=False, allow_blank=True, max_length=200, help_text="Only as a filter: one caption has all of these."
+    )
 
     def to_internal_value(self, data: Any) -> Any:
         """A key that was misspelt and passed over would be a filter that silently keeps everything."""
@@ -94,11 +97,13 @@ class ConditionsInput(serializers.Serializer):
         conditions = Conditions(**attrs)
         if conditions.start and conditions.end and conditions.start > conditions.end:
             raise serializers.ValidationError(gettext("The dates end before they start."))
+        if conditions.words and self.field_name != "filters":
+            raise serializers.ValidationError(gettext("A caption’s words can only be a filter."))
         return conditions.as_json()
 
 
 def with_term(conditions: Mapping[str, Any], name: str, value: str | tuple[str, str]) -> dict[str, Any]:
-    """Adds `date`, `zone` or a column, as a page's form or a command gives it. A pair is a range, and may be open."""
+    """Adds `date`, `zone`, `words` or a column, as a form or a command gives it. A pair is a range, maybe open."""
     if isinstance(value, tuple):
         least, most = (end or None for end in value)
         if name == "date":
@@ -107,6 +112,8 @@ def with_term(conditions: Mapping[str, Any], name: str, value: str | tuple[str, 
 
     if name == "date":
         return {**conditions, "start": value, "end": value}
+    if name == "words":
+        return {**conditions, "words": f"{conditions.get('words', '')} {value}".strip()}
     if name == "zone":
         return {**conditions, "zones": list(dict.fromkeys([*conditions.get("zones", ()), value]))}
     attributes = conditions.get("attributes", {})

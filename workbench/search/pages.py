@@ -89,7 +89,7 @@ def _found(project: Project, asked: dict[str, Any]) -> dict[str, Any]:
 
 def _narrowed(sought: dict[str, Any], form: QueryDict) -> dict[str, Any]:
     term = form.get("by", ""), form.get("value") or (form.get("least", ""), form.get("most", ""))
-    if form.get("how") == "only":
+    if form.get("how") == "only" or term[0] == "words":
         return validated(SoughtInput, {**sought, "filters": with_term(sought.get("filters", {}), *term)})
     return validated(
         SoughtInput, {**sought, "context": [with_term(one, *term) for one in sought.get("context") or [{}]]}

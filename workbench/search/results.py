@@ -11,6 +11,7 @@ from shapely.geometry import mapping
 from retrieval.scales import WHOLE
 from retrieval.wording import _
 from workbench.catalog.models import Item, image_url
+from workbench.search.captions import captions_of
 from workbench.search.facts import Known, known_about
 from workbench.search.ranking import Finder, Ranked
 from workbench.wording import translated
@@ -18,14 +19,16 @@ from workbench.wording import translated
 PULLS = {True: _("labelled a match"), False: _("rejected"), None: _("a match of a similar query")}
 
 
-def best_results(finder: Finder, ranked: Ranked, top: int, *, without: Collection[int]) -> list[dict[str, Any]]:
+def best_results(
+    finder: Finder, ranked: Ranked, top: int, *, without: Collection[int], words: str
+) -> list[dict[str, Any]]:
     total = ranked.scores.total
     order = [at for at in np.argsort(-total, kind="stable").tolist() if ranked.items[at] not in without][:top]
     items = [ranked.items[at] for at in order]
 
     found = Item.objects.filter(id__in=items).values_list("id", "name", "chip__scene__sha256", "chip_id")
     shown = {item: {"name": name, "image": image_url(item, sha256, chip)} for item, name, sha256, chip in found}
-    usual = finder.usual_standings()
+    usual, captions = finder.usual_standings(), captions_of(finder.vector_set.project, items, words)
     known = finder.circumstances.known if finder.circumstances else known_about(finder.vector_set, items)
 
     return [
@@ -38,6 +41,7 @@ def best_results(finder: Finder, ranked: Ranked, top: int, *, without: Collectio
             "why": _why(finder, ranked, at, usual),
             "box": _box(ranked, at),
             "label": ranked.pulls[at].label,
+            "captions": captions.get(item, []),
             **_where_and_when(known, position),
         }
         for item, at, position in zip(items, order, known.positions(items), strict=True)

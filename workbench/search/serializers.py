@@ -80,6 +80,7 @@ class ResultOutput(serializers.Serializer):
         help_text="The scale that won, unless it is the whole image: left, top, width and height, as shares of it.",
     )
     label = serializers.BooleanField(allow_null=True)  # type: ignore[assignment]
+    captions = serializers.JSONField(help_text="Up to five, each with its `text`, `model` and `review_state`.")
     footprint = serializers.JSONField(allow_null=True, help_text="GeoJSON.")
     date = serializers.DateField(allow_null=True)
 

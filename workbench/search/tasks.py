@@ -44,7 +44,7 @@ def score(project_id: int, *, top: int, rerank: bool = False, **asked: Any) -> d
         if rerank:
             check_reranking(project_id, finder.text)
         ranked = rank(finder, sought, probes, top + len(sought.unlike), rerank=rerank)
-        results = best_results(finder, ranked, top, without=sought.unlike)
+        results = best_results(finder, ranked, top, without=sought.unlike, words=sought.filters.words)
 
     notices = [notice_for(vector_set, sought.look), *dict.fromkeys(unknown_names(vector_set, sought.context))]
     if vector_set.project.of_pairs and not results and (sought.filters.start or sought.filters.end):

@@ -42,6 +42,8 @@ def _parts(conditions: Json) -> Iterator[tuple[str, Json]]:
         yield _any_of(zones), _less(conditions, "zones")
     if conditions.get("region"):
         yield gettext("the region on the map"), _less(conditions, "region")
+    if said := conditions.get("words"):
+        yield gettext("a caption says “%(words)s”") % {"words": said}, _less(conditions, "words")
 
     for column, values in conditions.get("attributes", {}).items():
         words = gettext("%(column)s is %(value)s") % {"column": column, "value": _any_of(values)}

@@ -53,7 +53,7 @@ class Trained:
 
 def trained_for(vector_set: VectorSet, text: str) -> Trained | None:
     version = _ready_version(vector_set.project_id) if text and not vector_set.project.of_pairs else None
-    return version and Trained(vector_set, version, text)
+    return Trained(vector_set, version, text) if version else None
 
 
 def can_rerank(project_id: int) -> bool:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from django.core.cache import cache
 from django.utils.translation import gettext_noop
 
+from retrieval.captioning.lessons import CAPTIONER
 from retrieval.learning.lessons import EXPERTS, LORA, STUDENT
 from workbench.errors import USER_ERRORS
 from workbench.jobs.models import ACTIVE
@@ -39,5 +40,5 @@ def train_where_due() -> None:
 
 def _has_work_to_lose(project: Project) -> bool:
     """A slow training that was stopped may yet go on."""
-    is_paused = project.versions.filter(figures__isnull=True, method__in=[EXPERTS, LORA, STUDENT]).exists()
+    is_paused = project.versions.filter(figures__isnull=True, method__in=[EXPERTS, LORA, STUDENT, CAPTIONER]).exists()
     return is_paused or project.jobs.filter(kind=TRAIN, state__in=ACTIVE).exists()

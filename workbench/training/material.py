@@ -4,17 +4,20 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
+from operator import itemgetter
 
 from django.db.models import Q
 from shapely.geometry import shape
 
-from retrieval.change.reading import read_change
 from retrieval.imagery.tiling import Window
 from retrieval.training.splits import Split, Spot, deal_splits
 from workbench.annotation.models import Label
-from workbench.captions.models import Caption, ReviewState
+from workbench.captions.decisions import Said, shows_change
+from workbench.captions.models import UNREVIEWED, Caption, ReviewState
 from workbench.catalog.models import OFFERED, Item, VectorSet
 from workbench.catalog.vector_sets import with_rows
+from workbench.training.answers import Trust, Written, best_answers
 from workbench.versions.models import Version
 
 WINDOW = [f"chip__{name}" for name in Window._fields]
@@ -22,21 +25,30 @@ WINDOW = [f"chip__{name}" for name in Window._fields]
 
 @dataclass
 class Example:
+    item: int
     name: str
     row: int  # in the index
     is_a_pair: bool
     is_changed: bool | None
-    captions: list[str] = field(default_factory=list)
+    answers: list[list[str]] = field(default_factory=list)  # each is a person's caption, or all of a model's
+    trust: Trust = Trust.PEOPLE  # in those
     matches: list[str] = field(default_factory=list)  # the texts of the queries that it matches
     rejections: list[str] = field(default_factory=list)  # and of those that it does not
 
     @property
+    def captions(self) -> list[str]:
+        return [text for answer in self.answers for text in answer]
+
+    @property
     def is_still(self) -> bool:
-        if not self.is_a_pair:
-            return False
-        if self.is_changed is not None or not self.captions:
-            return self.is_changed is False
-        return all(read_change(text).is_still for text in self.captions)
+        return self.is_a_pair and self.is_changed is False
+
+    def take(self, captions: Sequence[Written]) -> None:
+        self.trust, answers = best_answers(captions)
+        self.answers = [[one.text for one in answer] for answer in answers]
+        if self.is_a_pair and self.is_changed is None:
+            said = [Said(one.text, one.is_changed, not one.is_unreviewed) for answer in answers for one in answer]
+            self.is_changed = shows_change([*said, *map(Said, self.matches)])
 
 
 Material = dict[Split, list[Example]]
@@ -52,12 +64,13 @@ def material_of(vector_set: VectorSet) -> Material:
 
     found = list(_with_spots(vector_set, is_known))
     examples = {item: example for item, example, _spot in found}
-    for item, text in captions.order_by("id").values_list("item_id", "text").iterator():
-        if item in examples:
-            examples[item].captions.append(text)
     for item, text, match in labels.order_by("query_id").values_list("item_id", "query__key__text", "match").iterator():
         if item in examples:
             (examples[item].matches if match else examples[item].rejections).append(text)
+    written = captions.annotate(is_unreviewed=UNREVIEWED).order_by("item_id", "id")
+    for item, rows in groupby(written.values_list("item_id", *Written._fields).iterator(), itemgetter(0)):
+        if item in examples:
+            examples[item].take([Written(*row[1:]) for row in rows])
 
     material = defaultdict(list)
     for example, split in zip(examples.values(), deal_splits([spot for *_, spot in found]), strict=True):
@@ -94,4 +107,4 @@ def _with_spots(vector_set: VectorSet, which: Q) -> Iterator[tuple[int, Example,
     ).iterator():
         scenes, stated_split = list(filter(None, (earlier, scene))), None if split is None else Split(split)
         spot = Spot(scenes, Window(*edges), footprint and shape(footprint), stated_split)
-        yield item, Example(name, row, bool(earlier), is_changed), spot
+        yield item, Example(item, name, row, bool(earlier), is_changed), spot

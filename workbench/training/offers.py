@@ -2,6 +2,7 @@
 
 from django.db.models import Max
 
+from retrieval.captioning.lessons import CAPTIONER
 from retrieval.learning.lessons import STUDENT
 from workbench.annotation.models import Label
 from workbench.captions.models import Caption
@@ -16,6 +17,6 @@ def count_known(project: Project) -> int:
 
 def worth_learning(project: Project) -> int:
     """How many labels and captions have come since the last training began, or 0 if they are too few."""
-    known = project.versions.exclude(method=STUDENT).aggregate(known=Max("known", default=0))["known"]
+    known = project.versions.exclude(method__in=[STUDENT, CAPTIONER]).aggregate(known=Max("known", default=0))["known"]
     new = count_known(project) - known
     return new if new >= max(FEWEST_NEW, GROWTH * known) else 0

@@ -1,6 +1,7 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from retrieval.captioning.lessons import CAPTIONER
 from retrieval.learning.lessons import STUDENT
 from workbench.catalog.showing import showing
 from workbench.catalog.vector_sets import REENCODE
@@ -27,12 +28,12 @@ def improve(request: HttpRequest, project: str) -> HttpResponse:
     jobs = list(found.jobs.filter(kind__in=[TRAIN, EVALUATE, CATCH_UP, REENCODE]).order_by("id"))
     context = {
         **{"project": found, "by_itself": trains_by_itself(found)},
-        "versions": [one for one in finished if one.method != STUDENT],
+        "versions": [one for one in finished if one.method not in (STUDENT, CAPTIONER)],
         "students": [one for one in finished if one.method == STUDENT],
         "unfinished": next((one for one in versions if not one.figures), None),
         "is_trained": any(version.in_use for version in versions),
         **{"jobs": jobs, "is_busy": any(job.is_active for job in jobs)},
-        "evaluation": Evaluation.objects.filter(project=found).first(),
+        "evaluation": Evaluation.objects.filter(project=found).exclude(version__method=CAPTIONER).first(),
     }
     return render(request, "training/improve.html", context)
 

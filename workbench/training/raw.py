@@ -10,7 +10,7 @@ from retrieval.wording import _
 from workbench.catalog.models import VectorSet
 from workbench.errors import Refusal
 from workbench.jobs.progress import Progress
-from workbench.pairs.grids import pixels_at
+from workbench.pairs.grids import GONE, pixels_at
 
 GATHERING = _("Gathering the images")
 CHIPS_AT_ONCE = 64
@@ -25,7 +25,7 @@ def gathered_pixels(
         some = chips[start : start + CHIPS_AT_ONCE]
         found = pixels_at(vector_set, encoder, some)
         if len(found) < len(some):
-            raise Refusal(_("Some of the images are gone or have changed. Look for new files, and try again."))
+            raise Refusal(GONE)
 
         if pixels is None:
             pixels = np.memmap(folder / "gathered", np.uint8, "w+", shape=(len(chips), *found[some[0]].shape))

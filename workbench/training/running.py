@@ -8,6 +8,7 @@ from django.db.models import Max
 from django.utils import timezone
 from django.utils.translation import gettext_noop
 
+from retrieval.captioning.lessons import CAPTIONER
 from retrieval.learning.lessons import STUDENT, TAUGHT
 from retrieval.wording import _
 from workbench import storage
@@ -20,7 +21,7 @@ from workbench.jobs.progress import Progress
 from workbench.jobs.queueing import STALLED_AFTER, queue_job
 from workbench.projects.changes import log_change
 from workbench.projects.models import Project
-from workbench.training import of_images, of_pairs, students
+from workbench.training import captioners, of_images, of_pairs, students
 from workbench.training.material import material_of
 from workbench.training.offers import count_known
 from workbench.training.options import settled
@@ -33,6 +34,8 @@ TRAIN = "train"
 
 def way_of(project: Project, method: str) -> ModuleType:
     """Each has `check_enough`, `seconds_for`, `train` and `judge`."""
+    if method == CAPTIONER:
+        return captioners
     return of_pairs if project.of_pairs else students if method == STUDENT else of_images
 
 
@@ -50,7 +53,8 @@ def start_training(*, project: Project, **asked: Any) -> Job:
         unfinished = project.versions.filter(figures__isnull=True)
         if not (was_killed and any((one.method, one.options) == (method, options) for one in unfinished)):
             _start_version(project, method, options)
-        return queue_job(project=project, kind=TRAIN, subject=project.id, title=_("Improving the search"))
+        title = _("Tuning a captioner") if method == CAPTIONER else _("Improving the search")
+        return queue_job(project=project, kind=TRAIN, subject=project.id, title=title)
 
 
 def seconds_for(project: Project, asked: dict[str, Any]) -> int:

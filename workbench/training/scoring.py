@@ -119,9 +119,13 @@ def over_seeds(each: Sequence[dict[str, Any]]) -> dict[str, Any]:
 
 
 def _asked(examples: Sequence[Example]) -> list[Asked]:
+    """Captions that nobody has reviewed are asked only where there are no others."""
+    trust = max((one.trust for one in examples if one.answers), default=0)
     asked, matches = [], defaultdict(list)
     for position, example in enumerate(examples):
-        asked += [Asked(text, [position], True, example.is_still) for text in example.captions]
+        asked += [
+            Asked(text, [position], True, example.is_still) for text in example.captions if example.trust == trust
+        ]
         for text in example.matches:
             matches[text].append(position)
     return [*asked, *(Asked(text, positions, False) for text, positions in matches.items())]

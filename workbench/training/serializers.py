@@ -2,13 +2,14 @@ from typing import Any
 
 from rest_framework import serializers
 
+from retrieval.captioning.lessons import CAPTIONER
 from retrieval.fusion import MODULES
 from retrieval.learning.lessons import LOSSES, METHODS
 from workbench.jobs.api import JobOutput
 from workbench.projects.projects import encoder_name
 from workbench.versions.models import Version
 
-BACKBONES = ("image_backbone", "text_backbone")
+BACKBONES = ("image_backbone", "text_backbone", "base")
 
 
 class Number(serializers.IntegerField):
@@ -26,7 +27,9 @@ class Switch(serializers.BooleanField):
 class TrainingInput(serializers.Serializer):
     """What is left out follows from the project and the method."""
 
-    method = serializers.ChoiceField([*METHODS, *MODULES], required=False, help_text="For pairs, a fusion module.")
+    method = serializers.ChoiceField(
+        [*METHODS, *MODULES, CAPTIONER], required=False, help_text="For pairs, a fusion module."
+    )
     epochs = Number(1, 1000, "Passes over the training split.")
     seeds = Number(1, 10, "The best on validation is used.")
     loss = serializers.ChoiceField(LOSSES, required=False, help_text="InfoNCE, or triplets with this margin.")
@@ -41,6 +44,7 @@ class TrainingInput(serializers.Serializer):
         required=False, max_length=1000, help_text="For pairs: a hub name or folder."
     )
     text_backbone = serializers.CharField(required=False, max_length=1000, help_text="Likewise.")
+    base = serializers.CharField(required=False, max_length=1000, help_text="For a captioner: the model to tune.")
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         return attrs | {name: encoder_name(attrs[name]) for name in BACKBONES if name in attrs}

@@ -6,6 +6,9 @@ DIRECTIONS = {"text_to_item": "", "item_to_text": ", and from the images "}
 
 
 def described(figures: dict[str, Any]) -> str:
+    if "base" in figures:
+        return f"{_of_captions(figures['own'])} Its base: {_of_captions(figures['base'])}"
+
     said = []
     if "mean_recall" in figures:
         recalls = "".join(lead + _recalls(figures[name]) for name, lead in DIRECTIONS.items() if name in figures)
@@ -24,6 +27,8 @@ def described(figures: dict[str, Any]) -> str:
 
 
 def outcome(figures: dict[str, Any], number: int) -> str:
+    if "base" in figures:
+        return f"`caption --model captioner-{number}` has it caption the rest."
     if "speed" in figures:
         return f"`encoder --student {number}` makes it the project's encoder."
     if figures.get("untaught", {}).get("forgets"):
@@ -38,3 +43,13 @@ def outcome(figures: dict[str, Any], number: int) -> str:
 def _recalls(found: dict[str, float]) -> str:
     """By name, since PostgreSQL keeps no order."""
     return "/".join(f"{found[name]:.1f}" for name in ("r1", "r5", "r10"))
+
+
+def _of_captions(figures: dict[str, Any]) -> str:
+    decision = "accuracy {accuracy:.1f}, balanced {balanced_accuracy:.1f}, F1 {f1:.1f}; on changed pairs "
+    words = (
+        "token F1 {token_f1:.1f}, ROUGE-L {rouge_l:.1f}, CIDEr {cider:.1f}, {captions:.1f} captions for {items} items."
+    )
+    if "changed" not in figures:
+        return words.format(**figures["all"])
+    return decision.format(**figures) + words.format(**figures["changed"])

@@ -7,6 +7,8 @@ from typing import cast
 
 import numpy as np
 
+from retrieval.captioning.lessons import ADAPTER, CAPTIONER
+from retrieval.captioning.sources import ADAPTER_WEIGHTS
 from retrieval.change.seeking import Model
 from retrieval.change.trained import FUSION_FILE, MAPS_FILE, Trained, load_trained
 from retrieval.encoders import Encoder
@@ -60,6 +62,8 @@ def encoder_in(vector_set: VectorSet, version: Version | None) -> Encoder:
 def files_of(version: Version, seed: int | None = None) -> list[Path]:
     """Those that it cannot work without."""
     folder = version.folder / str(version.seed if seed is None else seed)
+    if version.method == CAPTIONER:
+        return [version.folder / ADAPTER / ADAPTER_WEIGHTS]
     if version.grid_set_id:
         return [folder / FUSION_FILE, folder / MAPS_FILE]
 

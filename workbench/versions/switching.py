@@ -6,6 +6,7 @@ from functools import partial
 from django.db import transaction
 from django.utils.translation import gettext_noop
 
+from retrieval.captioning.lessons import CAPTIONER
 from retrieval.encoders.encoder import forget
 from retrieval.learning.lessons import STUDENT
 from retrieval.wording import _
@@ -32,6 +33,8 @@ def use_version(*, project: Project, number: int) -> Job | None:
     version = version_numbered(project, number) if number else None
     if version and version.method == STUDENT:
         raise Refusal(_("Model %(number)s is a student. Make it the project’s encoder.", number=number), status=409)
+    if version and version.method == CAPTIONER:
+        raise Refusal(_("Model %(number)s writes captions, and does not search.", number=number), status=409)
 
     project.versions.update(in_use=False)
     GridSet.objects.filter(vector_set__project=project).update(is_followed=False)

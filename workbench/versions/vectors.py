@@ -14,7 +14,7 @@ from workbench.catalog.vector_files import places_of
 from workbench.catalog.vector_sets import vacant_rows
 from workbench.errors import Refusal
 from workbench.jobs.progress import Progress
-from workbench.pairs.grids import pixels_at
+from workbench.pairs.grids import GONE, pixels_at
 from workbench.versions.lookup import encoder_in, heads_of
 from workbench.versions.models import Version
 
@@ -82,7 +82,7 @@ def _encoded(
         some = rows[start : start + encoder.batch_size].tolist()
         pixels = pixels_at(vector_set, encoder, some)
         if not np.isin([row for row in some if row not in pixels], vacant).all():
-            raise Refusal(_("Some of the images are gone or have changed. Look for new files, and try again."))
+            raise Refusal(GONE)
         if found := [at for at, row in enumerate(some) if row in pixels]:
             vectors[start + np.array(found)] = encoder.encode_pixels([pixels[some[at]] for at in found])
     return vectors

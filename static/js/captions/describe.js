@@ -12,6 +12,8 @@ const byId = (id) => document.getElementById(id);
 const element = byId("describing");
 const frame = byId("frame");
 const box = element.querySelector("textarea");
+const decision = byId("decision").querySelector("input");
+const isChanged = () => (byId("decision").hidden ? null : decision.checked);
 const queue = new Queue(element.dataset, draw);
 const looks = new Looks(draw);
 const isSinglePress = singlePress();
@@ -27,7 +29,7 @@ function draw() {
   if (task !== shown) show((shown = task));
   if (!task) return;
 
-  byId("accept").hidden = !isAcceptance(task, tidy(box.value));
+  byId("accept").hidden = !isAcceptance(task, tidy(box.value), isChanged());
   byId("save").hidden = !byId("accept").hidden;
   drawPicture();
 }
@@ -36,6 +38,7 @@ function show(task) {
   const others = task?.caption?.alternatives ?? [];
   byId("alternatives").hidden = !others.length;
   byId("alternatives").replaceChildren(byId("alternatives").firstElementChild, ...others.map(buttonFor));
+  showModel(task);
   if (!task) return;
 
   // An element of its own, so that the last image never stands beside this text.
@@ -47,6 +50,14 @@ function show(task) {
   box.value = queue.text;
   hush(box);
   box.focus();
+}
+
+function showModel(task) {
+  const { model, is_changed: said = null } = task?.caption ?? {};
+  byId("model").hidden = element.querySelector('[data-do="reject"]').hidden = !model;
+  byId("model").textContent = model ? interpolate(gettext("Written by the model %s"), [model]) : "";
+  byId("decision").hidden = said === null;
+  decision.checked = task?.decided ?? said;
 }
 
 function drawPicture() {
@@ -74,15 +85,17 @@ function save(event) {
   const isFresh = isSinglePress();
   if (!queue.current || (!isFresh && text === (queue.current.caption?.text ?? "")) || !hasWords(box)) return;
 
-  if (isAcceptance(queue.current, text) && picture.state !== "loaded") {
+  if (isAcceptance(queue.current, text, isChanged()) && picture.state !== "loaded") {
     if (picture.state === "failed") picture.load();
     return toast(gettext("The image has not loaded."));
   }
-  queue.save(text);
+  queue.save(text, isChanged());
 }
 
 const actions = {
   skip: () => queue.current && queue.skip(),
+  reject: () => queue.current?.caption?.model && picture.state === "loaded" && queue.reject(),
+  decide: () => byId("decision").hidden || decision.click(),
   back: () => queue.back(),
   zoom() {
     if (!queue.current) return;
@@ -95,7 +108,7 @@ document.addEventListener("keydown", (event) => {
   if (isComposing(event) || viewer.isOpen()) return;
   if (event.key === "Escape") box.blur();
 
-  const action = event.altKey && { ArrowDown: actions.skip, ArrowUp: actions.back }[event.key];
+  const action = event.altKey && { ArrowDown: actions.skip, ArrowUp: actions.back, KeyX: actions.reject, KeyC: actions.decide }[event.code];
   if (!action) return;
   event.preventDefault();
   if (!event.repeat) action();
@@ -110,6 +123,7 @@ box.addEventListener("input", () => {
   queue.text = box.value;
   draw();
 });
+decision.addEventListener("change", draw);
 keeping.events.addEventListener("change", draw);
 window.addEventListener("online", () => picture?.state === "failed" && picture.load());
 

@@ -20,9 +20,10 @@ function requestFor(row, action) {
 
   const [box, language] = [boxOf(row), row.querySelector('[name="language"]')];
   const named = language.value === language.defaultValue ? "" : language.value;
-  const isAsShown = tidy(box.value) === box.defaultValue && !named;
+  const decision = row.querySelector('[name="is_changed"]');
+  const isAsShown = tidy(box.value) === box.defaultValue && !named && decision?.checked === decision?.defaultChecked;
   if (isAsShown && action === "accept") return { action, base: Number(row.dataset.revision) };
-  return hasWords(box) && { action: "edit", base: baseOf(row), text: tidy(box.value), language: named };
+  return hasWords(box) && { action: "edit", base: baseOf(row), text: tidy(box.value), language: named, is_changed: decision?.checked };
 }
 
 main.addEventListener("input", ({ target }) => {

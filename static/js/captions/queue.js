@@ -41,10 +41,17 @@ export class Queue {
     if (Date.now() - this.#renewed > RENEW_MS) this.refill();
   }
 
-  save(text) {
+  // `isChanged` is the decision of a model's caption of a pair, and otherwise null.
+  save(text, isChanged) {
     const task = this.current;
-    if (text !== task.saved) keeping.post(this.#subjectOf(task), ...requestFor(task, text));
-    this.#finish({ ...task, saved: text, typed: text });
+    if (text !== task.saved || isChanged !== task.decided) keeping.post(this.#subjectOf(task), ...requestFor(task, text, isChanged));
+    this.#finish({ ...task, saved: text, typed: text, decided: isChanged });
+  }
+
+  reject() {
+    const task = this.current;
+    keeping.post(this.#subjectOf(task), ...revision(task, { action: "reject" }));
+    this.#finish({ ...task, saved: null });
   }
 
   skip() {
@@ -102,11 +109,12 @@ export class Queue {
   }
 }
 
-export const isAcceptance = (task, text) => !task.saved && text === task.caption?.text;
+export const isAcceptance = (task, text, isChanged) =>
+  !task.saved && text === task.caption?.text && isChanged === (task.caption.is_changed ?? null);
 
-function requestFor(task, text) {
+function requestFor(task, text, isChanged) {
   if (!task.caption) return [`/api/v1/items/${task.item}/captions/`, { text }];
-
-  const deed = isAcceptance(task, text) ? { action: "accept" } : { action: "edit", text };
-  return [`/api/v1/captions/${task.caption.id}/revisions/`, { ...deed, base: task.caption.revision }];
+  return revision(task, isAcceptance(task, text, isChanged) ? { action: "accept" } : { action: "edit", text, is_changed: isChanged });
 }
+
+const revision = ({ caption }, deed) => [`/api/v1/captions/${caption.id}/revisions/`, { ...deed, base: caption.revision }];

@@ -13,6 +13,7 @@ from retrieval.wording import _
 from workbench.imports.readers.readings import Reading, Said, Subject, Topic
 
 MODELS = _("The model’s labels, which nobody has reviewed")
+DECISIONS = {True: True, False: False, None: None}
 SOURCES = {source.value: source for source in Source}
 
 
@@ -53,7 +54,8 @@ def _read_row(row: dict[str, Any], reading: Reading) -> None:
         reading.splits[number] = SPLIT_WORDS[row["split"]]
 
     if "caption" in row:
-        reading.describe(subject, _text(row["caption"]), is_reviewed=row.get("review_state") != "waiting")
+        marks = {"model": _text(row.get("model") or ""), "is_changed": DECISIONS[row.get("durable_change")]}
+        reading.describe(subject, _text(row["caption"]), is_reviewed=row.get("review_state") != "waiting", **marks)
     elif (source := SOURCES[row["source"]]) == Source.MODEL:
         reading.passed_over[MODELS] += 1
     else:

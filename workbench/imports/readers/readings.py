@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from shapely.geometry.base import BaseGeometry
 
@@ -63,6 +63,8 @@ class Text(NamedTuple):
     subject: int
     text: str
     is_reviewed: bool = True
+    model: str = ""  # that wrote it
+    is_changed: bool | None = None  # as that model said
 
 
 @dataclass
@@ -86,14 +88,14 @@ class Reading:
             _check_topic(topic, len(self.said))
         self.said[topic].append(said)
 
-    def describe(self, subject: Subject, text: str, *, is_reviewed: bool = True) -> None:
+    def describe(self, subject: Subject, text: str, **marks: Any) -> None:
         name = subject.names[0][:200]
         if len(text) > LONGEST_CAPTION:
             raise InputError(_("A caption of %(name)s is over %(most)s characters.", name=name, most=LONGEST_CAPTION))
         if UNSTORABLE.search(text):
             raise InputError(_("A caption of %(name)s has a broken character, such as half an emoji.", name=name))
         if text.strip():
-            self.texts.append(Text(self.number_of(subject), text.strip(), is_reviewed))
+            self.texts.append(Text(self.number_of(subject), text.strip(), **marks))
 
 
 def plain(text: str) -> str:

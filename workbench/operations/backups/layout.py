@@ -10,6 +10,7 @@ FORMAT = 1
 MANIFEST = "terrasift-backup.json"
 # The home's other folders are caches.
 FOLDERS = ("vectors", "models", "uploads", "synthetic-demo", "exports")
+SECRETS = ("captioning.Key",)
 
 
 def is_kept(path: str) -> bool:
@@ -20,5 +21,6 @@ def is_kept(path: str) -> bool:
 def tables_in(apps: Apps) -> dict[str, type[Model]]:
     """By their names in the zip. Django's own are left out: sessions are secrets, and the rest is made anew."""
     djangos = {app.label for app in installed.get_app_configs() if app.name.startswith("django.")}
-    models = [model for model in apps.get_models(include_auto_created=True) if not model._meta.proxy]
+    models = apps.get_models(include_auto_created=True)
+    models = [model for model in models if not model._meta.proxy and model._meta.label not in SECRETS]
     return {f"rows/{model._meta.db_table}.jsonl": model for model in models if model._meta.app_label not in djangos}

@@ -9,6 +9,7 @@ register = template.Library()
 CONDITIONS = {
     "date": pgettext_lazy("code", "date"),
     "zone": pgettext_lazy("code", "zone"),
+    "words": pgettext_lazy("code", "words in a caption"),
     "sensor": pgettext_lazy("code", "sensor"),
 }
 WORDS = {

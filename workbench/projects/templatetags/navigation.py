@@ -44,6 +44,7 @@ SECTIONS = {
         "review": pgettext_lazy("tab", "Disputes and labels"),
         "unusable": pgettext_lazy("tab", "Unusable"),
         "captions": pgettext_lazy("tab", "Captions"),
+        "captioning": pgettext_lazy("tab", "Captions by models"),
         "class-sets": pgettext_lazy("tab", "Class sets"),
         "dashboard": pgettext_lazy("tab", "Dashboard"),
     },
@@ -57,7 +58,7 @@ SECTIONS = {
 }
 INNER_PAGES = {
     **{"skipped": "imagery", "table": "tables", "report": "reports", "proposal": "proposals"},
-    **{"change-map": "search", "item": "search", "import": "imports"},
+    **{"change-map": "search", "item": "search", "import": "imports", "caption-summary": "captions"},
     **dict.fromkeys(("label", "label-classes", "overview", "meaning", "guideline", "query-controls"), "queries"),
     **dict.fromkeys(("history", "class-history"), "queries"),
     **{"labels": "review", "model-labels": "review", "caption": "captions", "member": "settings"},

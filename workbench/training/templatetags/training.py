@@ -1,9 +1,15 @@
+from typing import Any
+
 from django import template
 from django.core.cache import cache
 
+from retrieval.captioning.lessons import CAPTIONER
 from workbench.projects.models import Project
+from workbench.training.evaluating import EVALUATE
 from workbench.training.habits import trains_by_itself
+from workbench.training.models import Evaluation
 from workbench.training.offers import worth_learning
+from workbench.training.running import TRAIN
 
 register = template.Library()
 
@@ -14,3 +20,16 @@ SECONDS_KEPT = 60  # Counting a million labels takes too long for every page.
 def new_to_learn(project: Project) -> int | None:
     key = f"offer-{project.id}-{project.versions.count()}"
     return 0 if trains_by_itself(project) else cache.get_or_set(key, lambda: worth_learning(project), SECONDS_KEPT)
+
+
+@register.simple_tag
+def tuned_captioners(project: Project) -> dict[str, Any]:
+    """For the page of captioning, whose app comes before this one."""
+    versions = list(project.versions.filter(method=CAPTIONER).order_by("-number"))
+    jobs = list(project.jobs.filter(kind__in=[TRAIN, EVALUATE]).order_by("id"))
+    return {
+        "versions": [one for one in versions if one.figures],
+        "unfinished": next((one for one in versions if not one.figures), None),
+        **{"jobs": jobs, "is_busy": any(job.is_active for job in jobs)},
+        "tested": Evaluation.objects.filter(project=project, version__method=CAPTIONER).first(),
+    }

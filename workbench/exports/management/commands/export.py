@@ -40,6 +40,7 @@ class Command(TerrasiftCommand):
 
         how = parser.add_argument_group("what goes with them").add_argument
         how("--captions", action=BooleanOptionalAction)
+        how("--model-captions", action="store_true", help="with the captions by models that nobody has reviewed")
         how("--images", choices=[one.value for one in Imagery], help="as shown, with all bands, or not copied")
         how("--splits", metavar="80/10/10", help="percentages for training, validation and the test, or none")
         how("--seed", type=int, help="of the splits")

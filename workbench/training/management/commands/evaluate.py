@@ -33,6 +33,6 @@ class Command(TerrasiftCommand):
 
         model = f"Model {figures['version']}" if figures["version"] else "The untrained search"
         self.stdout.write(f"{model}, on the test split: {described(figures)}")
-        for group, words in figures["captions"].items():
+        for group, words in figures.get("captions", {}).items():
             scores = f"BLEU-1 {words['bleu1']:.1f}, BLEU-4 {words['bleu4']:.1f}, ROUGE-L {words['rouge_l']:.1f}"
             self.stdout.write(f"Against the best hit's captions, {group}: {scores}.")

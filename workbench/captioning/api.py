@@ -98,11 +98,11 @@ class CancelRun(APIView):
 
 
 class Misses(ListView):
-    @extend_schema(responses=serializers.MissOutput(many=True))
+    @extend_schema(responses=serializers.RunMissOutput(many=True))
     def get(self, request: Request, run: int) -> Response:
         """The items that it got no record for, and why. For experts."""
         misses = _run_for(request, run, Role.EXPERT).misses.select_related("item")
-        return paged_reply(request, misses, serializers.MissOutput)
+        return paged_reply(request, misses, serializers.RunMissOutput)
 
 
 class Discard(APIView):

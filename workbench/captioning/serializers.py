@@ -117,7 +117,7 @@ class RunOutput(serializers.Serializer):
     job = JobOutput()
 
 
-class MissOutput(serializers.ModelSerializer):
+class RunMissOutput(serializers.ModelSerializer):
     name = serializers.CharField(source="item.name")
 
     class Meta:

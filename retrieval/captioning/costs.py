@@ -38,3 +38,8 @@ class Purse(Protocol):
 def tokens_read(brief: Brief) -> int:
     images = (1 + brief.of_pairs) * max(LEAST_FOR_AN_IMAGE, brief.side**2 // PIXELS_A_TOKEN)
     return len(brief.prompt.encode()) // BYTES_A_TOKEN + FOR_THE_SCHEMA + images
+
+
+def most_for(brief: Brief, usual: Usage) -> Usage:
+    """That one request can take."""
+    return Usage(max(usual.read, tokens_read(brief)), 0, max(usual.written, MOST_TOKENS))

@@ -9,7 +9,7 @@ from contextlib import suppress
 import openai
 
 from retrieval.captioning.asking import Answer, Brief, Pictures, doubt_of
-from retrieval.captioning.costs import MOST_TOKENS, Purse, Usage, tokens_read
+from retrieval.captioning.costs import Purse, Usage, most_for
 from retrieval.captioning.records import read_record
 from retrieval.captioning.requests import Reply, Requests
 from retrieval.errors import InputError
@@ -33,7 +33,7 @@ class RemoteCaptioner:
     ) -> None:
         """`waiting` is called about once a second. If it raises, nothing more is sent."""
         self._requests, self._brief, self._purse, self._waiting = requests, brief, purse, waiting
-        self._most = Usage(max(usual.read, tokens_read(brief)), 0, MOST_TOKENS)
+        self._most = most_for(brief, usual)
         # The first request goes alone: it fills the cache, and shows what the endpoint takes and how it counts.
         self._at_once, self._pauses, self._misses, self._not_before = 1, 0, 0, 0.0
 
@@ -55,7 +55,7 @@ class RemoteCaptioner:
                         answer = self._answer_in(future, most)
                         failures[item] += bool(answer and answer.problem)
                         if answer is None or (answer.problem and failures[item] < TRIES):
-                            left.appendleft(item)
+                            left.append(item)
                         else:
                             yield item, answer
                             self._note(answer)
@@ -81,7 +81,7 @@ class RemoteCaptioner:
         return wait(flying, 1, FIRST_COMPLETED).done
 
     def _answer_in(self, future: Future[Reply], most: Usage) -> Answer | None:
-        """None where the endpoint was busy or away."""
+        """None where the endpoint was busy or away, which is no fault of the item's."""
         try:
             reply = future.result()
         except openai.APIError as error:
@@ -101,7 +101,7 @@ class RemoteCaptioner:
     def _after(self, error: openai.APIError, most: Usage) -> Answer | None:
         status, cause = getattr(error, "status_code", None), self._requests.cause_of(error)
         was_never_sent = type(error.__cause__).__name__ in ("ConnectError", "ConnectTimeout")
-        if was_never_sent or (status and status != 504):
+        if was_never_sent or status == 503 or (status and status < 500 and status != 408):
             self._purse.settle(most, NOTHING)
 
         said = _("The endpoint answered %(status)s: %(cause)s", status=status, cause=cause)
@@ -112,8 +112,9 @@ class RemoteCaptioner:
         if status and status < 500 and status not in PASSING:
             raise InputError(said) from None
 
-        self._pause(error, said if status else _("The endpoint does not answer: %(cause)s", cause=cause))
-        return None
+        said = said if status else _("The endpoint does not answer: %(cause)s", cause=cause)
+        self._pause(error, said)
+        return None if was_never_sent or status in (429, 503) else Answer(None, problem=said)
 
     def _pause(self, error: openai.APIError, cause: str) -> None:
         """Requests that fail together count once."""

@@ -17,11 +17,8 @@ TIMEOUT_SECONDS = 120
 LONGEST_CAUSE = 300
 # Providers have their own words for the same saving. One that refuses a word names it, and is not sent it again.
 FOR_CACHING = {"cache_control": {"type": "ephemeral"}, "prompt_cache_breakpoint": {"mode": "explicit"}}
-WITHOUT_THINKING = {
-    "reasoning_effort": "none",
-    "enable_thinking": False,
-    "chat_template_kwargs": {"enable_thinking": False},
-}
+WITHOUT_THINKING = {"enable_thinking": False, "chat_template_kwargs": {"enable_thinking": False}}
+EFFORT, EFFORTS = "reasoning_effort", ("none", "minimal", "low")  # Some models must think a little.
 MALFORMED = (AttributeError, TypeError, LookupError, ValueError, OverflowError)
 OTHER_NAMES = {"json_schema": "response_format"}
 
@@ -36,6 +33,8 @@ class Reply(NamedTuple):
 class Requests:
     def __init__(self, address: str, model: str, key: str, brief: Brief) -> None:
         self._model, self._key, self._brief, self._refused = model, key, brief, set[str]()
+        self._effort = EFFORTS[0]
+
         for name in [name for name in os.environ if name.startswith("OPENAI_")]:
             os.environ.pop(name, None)  # The client would send another service's secrets to this one.
 
@@ -54,9 +53,12 @@ class Requests:
             try:
                 return _read(self._post(pictures, marks, options))
             except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
-                words = {OTHER_NAMES.get(word, word) for word in re.findall(r"\w+", str(error.body))}
+                complaint = str(error.body).partition("'input'")[0]  # The rest may repeat the whole request.
+                words = {OTHER_NAMES.get(word, word) for word in re.findall(r"\w+", complaint)}
                 if not (named := words & {*marks, *options} - {"max_completion_tokens"}):
                     raise
+                if EFFORT in named and options[EFFORT] != EFFORTS[-1]:
+                    self._effort, named = EFFORTS[EFFORTS.index(options[EFFORT]) + 1], named - {EFFORT}
                 self._refused |= named
 
     def cause_of(self, error: openai.APIError) -> str:
@@ -75,7 +77,7 @@ class Requests:
             "max_completion_tokens" if "max_tokens" in self._refused else "max_tokens": MOST_TOKENS,
             "response_format": {"type": "json_schema", "json_schema": schema},
             "prompt_cache_key": hashlib.sha256(self._brief.prompt.encode()).hexdigest()[:32],
-            **{"temperature": temperature, "logprobs": True, **WITHOUT_THINKING},
+            **{"temperature": temperature, "logprobs": True, EFFORT: self._effort, **WITHOUT_THINKING},
         }
 
     def _post(self, pictures: Pictures, marks: dict[str, Any], options: dict[str, Any]) -> Any:

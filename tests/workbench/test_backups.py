@@ -8,6 +8,9 @@ from zipfile import ZipFile
 import pytest
 from django.apps import apps
 from django.db import connection
+from django.db.migrations.loader import MigrationLoader
+from django.db.migrations.recorder import MigrationRecorder
+from django.test import override_settings
 
 from tests.installation import Installation
 from tests.samples import write_images
@@ -18,6 +21,15 @@ from workbench.operations.backups import writing
 from workbench.operations.backups.layout import MANIFEST, tables_in
 
 AWKWARD = '=玉米 "条斑病" 🌽\nline two'
+
+
+@pytest.fixture(autouse=True)
+def migrations_on_record(transactional_db):
+    """The tests' database is made without them, and a backup lists them."""
+    with override_settings(MIGRATION_MODULES={}):
+        loader = MigrationLoader(connection)
+    for migration in loader.disk_migrations.keys() - loader.applied_migrations.keys():
+        MigrationRecorder(connection).record_applied(*migration)
 
 
 def contents(path):

@@ -14,7 +14,7 @@ from tests.installation import ROOT, free_port, wait_for
 from tests.workbench.conftest import run_jobs
 from tests.workbench.test_captioning import RUNS
 from tests.workbench.test_training import train
-from workbench.captioning import lanes
+from workbench.captioning import dealing
 from workbench.captioning.models import Lane
 from workbench.captions.models import Caption
 from workbench.jobs.workers import note_alive
@@ -37,10 +37,10 @@ def test_a_captioner_is_tuned_compared_with_its_base_and_shares_out_the_archive(
     for worker in "ab":
         note_alive(worker, queues=["training"], device="cpu")
     next((tmp_path / "pairs/test/B").iterdir()).unlink()
-    monkeypatch.setattr(lanes, "BATCH", 12)
+    monkeypatch.setattr(dealing, "BATCH", 12)
     run = owner.call(RUNS, model="captioner-1")
     # The second lane is dealt a batch, as if its worker had then died.
-    held = [item.id for item in lanes.deal(Lane.objects.last(), 5)]
+    held = [item.id for item in dealing.Dealer(Lane.objects.last()).deal()]
     run_jobs()
 
     run = owner.read(f"runs/{run['id']}/")

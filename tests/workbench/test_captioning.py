@@ -21,7 +21,8 @@ from tests.samples import write_pairs
 from tests.workbench.conftest import ingest, rows_in, run_jobs
 from workbench.captions.models import Caption
 from workbench.operations.backups.writing import back_up
-from workbench.training.material import material_of
+from workbench.training.answers import Trust
+from workbench.training.material import material_of, trust_to_check
 
 KEY, COUNT = "sk-very-secret", 12
 RUNS = "projects/survey/captioning/runs/"
@@ -93,6 +94,7 @@ def test_a_run_stops_short_of_its_cap_and_the_next_goes_on(teacher, admin):
 
 def test_rate_limits_time_outs_and_bad_replies_are_tried_again(teacher, admin, monkeypatch):
     monkeypatch.setattr(requests, "TIMEOUT_SECONDS", 2)
+    monkeypatch.setattr(remote, "TRIES", 4)
     times, usual, waits = [], teacher.answer, [2.2]
     teacher.answer = lambda request: time.sleep(waits.pop() if waits else 0) or usual(request)
     in_turn(
@@ -121,18 +123,38 @@ def test_an_item_with_no_valid_answer_is_named_and_nothing_of_it_is_stored(teach
     assert "no valid records" in caption(admin, teacher, cap=1000)["job"]["error"]
 
 
+def test_items_that_always_fail_hold_up_no_others_and_an_old_run_stays_ended(teacher, admin, monkeypatch):
+    monkeypatch.setattr(remote, "MOST_MISSES_IN_A_ROW", 2)
+    usual, broken = teacher.answer, set()
+    teacher.answer = lambda request: broken.add(images_in(request)) or Raw(500)
+    first = caption(admin, teacher, sample=2, cap=100)
+    assert first["missed"] == 2 and first["job"]["state"] == "failed"
+
+    teacher.answer = lambda request: Raw(500) if images_in(request) in broken else usual(request)
+    assert caption(admin, teacher, cap=100)["done"] == COUNT - 2
+
+    sent = len(teacher.requests)
+    admin.call(f"jobs/{first['job']['id']}/retry/")
+    run_jobs()
+    assert "replaced" in admin.read(f"runs/{first['id']}/")["job"]["error"] and len(teacher.requests) == sent
+
+
 def test_a_saving_that_the_endpoint_refuses_is_left_out(teacher, admin):
     usual = teacher.answer
 
     def strict(request):
+        if request["reasoning_effort"] == "none":
+            return Raw(422, {"detail": [{"loc": ["body", "reasoning_effort"], "input": request}]})
         unknown = sorted(
             {"enable_thinking", "max_tokens", "cache_control"} & {*request, *request["messages"][0]["content"][0]}
         )
         return Raw(400, {"error": {"message": f"Unknown parameter: '{unknown[0]}'."}}) if unknown else usual(request)
 
     teacher.answer = strict
-    assert caption(admin, teacher)["done"] == COUNT and len(teacher.requests) == COUNT + 3
-    assert teacher.requests[-1]["max_completion_tokens"] == 400 and teacher.requests[-1]["reasoning_effort"] == "none"
+    assert caption(admin, teacher)["done"] == COUNT and len(teacher.requests) == COUNT + 4
+    assert (
+        teacher.requests[-1]["max_completion_tokens"] == 400 and teacher.requests[-1]["reasoning_effort"] == "minimal"
+    )
 
 
 def test_the_key_shows_nowhere_and_images_follow_no_redirect(teacher, owner, admin, tmp_path, caplog):
@@ -213,6 +235,7 @@ def test_captions_are_searched_summed_up_and_learned_from_where_people_wrote_non
     described, other = (examples[one["item"]] for one in found[:2])
     assert (described.answers, described.is_still) == ([["a road is built"]], False)
     assert (other.captions, other.is_still) == (STILL["captions"], True)
+    assert trust_to_check(list(examples.values())) == Trust.MODEL  # One person's caption is too few.
 
 
 def test_a_killed_command_asks_for_nothing_that_it_had_finished(installation, server, tmp_path):

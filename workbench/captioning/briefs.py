@@ -26,7 +26,7 @@ def set_instructions(project: Project, *, instructions: str) -> None:
 
 def brief_of(project: Project) -> Brief:
     sizes = project.items.filter(retired=False).order_by("id").values_list("chip__width", "chip__height")
-    side = max(map(max, sizes[:ITEMS_MEASURED]), default=MOST_SIDE)
+    side = max(map(max, [*sizes[:ITEMS_MEASURED], *sizes.reverse()[:ITEMS_MEASURED]]), default=MOST_SIDE)
     return Brief(instructions_of(project), project.of_pairs, min(side, MOST_SIDE))
 
 

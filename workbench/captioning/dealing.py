@@ -1,18 +1,19 @@
 """Deals a run's items out to its lanes, a batch at a time."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from django.db import transaction
-from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from retrieval.captioning.sampling import next_of_sample
-from workbench.captioning.models import Lane, Run
+from workbench.captioning.models import Lane, Miss, Run
 from workbench.captions.models import Caption
 from workbench.catalog.models import OFFERED, Item
 from workbench.projects.models import Project
 
-SAMPLED_AT_ONCE, SAMPLED_AMONG = 16, 200_000
+BATCH, SAMPLED_AT_ONCE = 32, 16
 
 
 def uncaptioned(project: Project, model: str) -> QuerySet[Item]:
@@ -26,35 +27,58 @@ def count_wanted(project: Project, model: str, sample: int | None) -> int:
     return left if sample is None else max(0, min(left, sample - _answered(project, model)["items"]))
 
 
-def deal(lane: Lane, count: int) -> list[Item]:
-    """First what it held when it was stopped. With nothing left to deal, the lane is at its end."""
-    left = uncaptioned(lane.run.project, lane.run.model).exclude(id__in=lane.run.misses.values("item"))
-    if not left.filter(id__in=lane.items).exists():
-        lane.items = _next_of_sample(lane.run, left) if lane.run.sample else _next_in_order(lane, left, count)
-    return list(left.filter(id__in=lane.items).select_related("file__archive", "chip__scene", "pair").order_by("id"))
+class Dealer:
+    def __init__(self, lane: Lane) -> None:
+        self._lane, self._run, self._sampled = lane, lane.run, list[int]()
+        misses = Miss.objects.filter(item=OuterRef("id"), run__model=lane.run.model)
+        self._left = uncaptioned(lane.run.project, lane.run.model).filter(~Exists(misses.filter(run=lane.run)))
+        self._was_missed = Exists(misses)
 
+    def deal(self) -> list[Item]:
+        """First what the lane held when it was stopped. With nothing left to deal, it is at its end."""
+        while not (items := self._held()) and self._deal_more():
+            pass
+        return items
 
-@transaction.atomic
-def _next_in_order(lane: Lane, left: QuerySet[Item], count: int) -> list[int]:
-    """An endpoint gets no more than was agreed to, whatever has been ingested since."""
-    run = Run.objects.select_for_update(no_key=True).get(id=lane.run_id)
-    count = max(0, min(count, run.total - run.done - run.missed)) if run.host else count
-    ids = list(left.filter(id__gt=run.reached).order_by("id").values_list("id", flat=True)[:count])
-    Run.objects.filter(id=run.id).update(reached=max(ids, default=run.reached))
-    Lane.objects.filter(id=lane.id).update(items=ids)
-    return ids
+    def _held(self) -> list[Item]:
+        held = self._left.filter(id__in=self._lane.items).order_by("id")
+        return list(held.select_related("file__archive", "chip__scene", "pair"))
 
+    def _deal_more(self) -> list[int]:
+        """What earlier runs missed comes last, so that it cannot hold up the rest."""
+        wanted = self._next_of_sample() if self._run.sample else None
+        with transaction.atomic():
+            run = Run.objects.select_for_update(no_key=True).get(id=self._run.id)
+            # An endpoint gets no more than was agreed to, whatever has been ingested since.
+            count = max(0, min(BATCH, run.total - run.done - run.missed)) if run.host or run.sample else BATCH
+            ids = self._left.order_by("id").values_list("id", flat=True)
+            if wanted is None:
+                wanted = list(ids.filter(~self._was_missed, id__gt=run.reached)[:count])
+                Run.objects.filter(id=run.id).update(reached=max(wanted, default=run.reached))
+            if not wanted:
+                held = [item for own in run.lanes.values_list("items", flat=True) for item in own]
+                missed = Miss.objects.filter(run__project=run.project_id, run__model=run.model).values("item")
+                wanted = list(ids.filter(id__in=missed).exclude(id__in=held)[:count])
 
-def _next_of_sample(run: Run, left: QuerySet[Item]) -> list[int]:
-    """A sample has one lane, since each batch follows from the answers so far."""
-    run.refresh_from_db(fields=["done", "missed"])
-    answered, count = _answered(run.project, run.model), min(SAMPLED_AT_ONCE, run.total - run.done - run.missed)
-    every = 1 + run.project.vector_set.size // SAMPLED_AMONG
-    among = left.alias(rest=F("id") % every).filter(rest=0) if count > 0 else left.none()
-    rows = np.array(among.values_list("id", "pair__change"), float).reshape(-1, 2)
+            self._lane.items = wanted[:count]
+            self._lane.save(update_fields=["items"])
+        return self._lane.items
 
-    so_far = {"changed": answered["changed"], "unchanged": answered["items"] - answered["changed"]}
-    return next_of_sample(rows[:, 0].astype(int), rows[:, 1] if run.project.of_pairs else None, count, **so_far)
+    def _next_of_sample(self) -> list[int]:
+        """A sample has one lane, since each batch follows from the answers so far."""
+        run, answered = self._run, _answered(self._run.project, self._run.model)
+        ids, scores = self._candidates[~np.isin(self._candidates[:, 0], self._sampled)].T
+        so_far = {"changed": answered["changed"], "unchanged": answered["items"] - answered["changed"]}
+
+        count = max(0, min(SAMPLED_AT_ONCE, (run.sample or 0) - answered["items"]))
+        drawn = next_of_sample(ids.astype(int), scores if run.project.of_pairs else None, count, **so_far)
+        self._sampled += drawn
+        return drawn
+
+    @cached_property
+    def _candidates(self) -> np.ndarray:
+        rows = self._left.filter(~self._was_missed).order_by("id").values_list("id", "pair__change")
+        return np.fromiter(((item, change or 0) for item, change in rows.iterator()), (float, 2))
 
 
 def _answered(project: Project, model: str) -> dict[str, Any]:

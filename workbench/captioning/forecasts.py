@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from math import ceil
 
 from retrieval.captioning.asking import Brief
-from retrieval.captioning.costs import MOST_TOKENS, USUAL_TOKENS, Usage, tokens_read
+from retrieval.captioning.costs import USUAL_TOKENS, Usage, most_for, tokens_read
 from retrieval.wording import _
 from workbench.captioning.briefs import brief_of
 from workbench.captioning.choices import Choice
@@ -47,7 +47,7 @@ def forecast_of(project: Project, choice: Choice, sample: int | None) -> Forecas
         return Forecast(*size)
 
     usual, prices = usual_usage(project, choice.mark, brief), choice.endpoint.prices
-    cost, most = items * prices.of(usual), prices.of(Usage(max(usual.read, tokens_read(brief)), 0, MOST_TOKENS))
+    cost, most = items * prices.of(usual), prices.of(most_for(brief, usual))
     return Forecast(*size, choice.endpoint.host, cost, ceil(100 * (ROOM * cost + most)) / 100 if any(prices) else None)
 
 

@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from contextvars import ContextVar
-from dataclasses import replace
 from functools import partial
 from math import inf
 
@@ -18,7 +17,7 @@ from retrieval.errors import InputError
 from retrieval.wording import _
 from workbench.captioning.briefs import pictures_of
 from workbench.captioning.choices import source_of
-from workbench.captioning.dealing import deal
+from workbench.captioning.dealing import Dealer
 from workbench.captioning.doubts import Doubts
 from workbench.captioning.endpoints import key_of
 from workbench.captioning.forecasts import usual_usage
@@ -34,7 +33,7 @@ lazy from retrieval.captioning.remote import RemoteCaptioner
 lazy from retrieval.captioning.requests import Requests
 
 STAGE, WAITING = _("Captioning"), _("Waiting for another captioner to finish")
-BATCH = 32
+REPLACED = _("This run was replaced by a later one, or its captions were discarded. Start another.")
 REMOTE_STEP_SECONDS = 300
 
 # A command sets it, to be told of each new record.
@@ -59,11 +58,17 @@ def remote_step(job: Job, progress: Progress) -> bool:
 
 def _work(job: Job, progress: Progress, deadline: float) -> bool:
     lane = Lane.objects.select_related("run__project", "run__endpoint").get(id=job.subject)
-    run, report = lane.run, partial(_report, lane.run, progress)
-    if not (items := deal(lane, BATCH)):
+    run, dealer, report = lane.run, Dealer(lane), partial(_report, lane.run, progress)
+    if run.is_replaced:
+        raise Refusal(REPLACED)
+    if not (items := dealer.deal()):
         return True
 
     report()
+    if not run.host:
+        notes = notes_of(source_of(run.project, run.source).adapter)  # A tuned captioner keeps its own brief.
+        run.instructions, run.side = notes.get("instructions", run.instructions), notes.get("side", run.side)
+
     doubts = Doubts(run.project)
     with _captioner(run, report) as captioner:
         while items and time.monotonic() < deadline:
@@ -71,7 +76,7 @@ def _work(job: Job, progress: Progress, deadline: float) -> bool:
             for item, answer in captioner.describe(readable) if readable else ():
                 _store(run, by_id[item], answer, doubts)
             report()
-            items = deal(lane, BATCH)
+            items = dealer.deal()
     return not items
 
 
@@ -79,9 +84,7 @@ def _work(job: Job, progress: Progress, deadline: float) -> bool:
 def _captioner(run: Run, waiting: Callable[[], None]) -> Iterator[Captioner]:
     captioner: Captioner
     if not run.host:
-        source = source_of(run.project, run.source)
-        instructions = notes_of(source.adapter).get("instructions", run.instructions)
-        captioner = LocalCaptioner(source, replace(run.brief, instructions=instructions))
+        captioner = LocalCaptioner(source_of(run.project, run.source), run.brief)
     elif endpoint := run.endpoint:
         requests = Requests(endpoint.address, endpoint.model, key_of(endpoint), run.brief)
         usual, account = usual_usage(run.project, run.model, run.brief), Account(run.id, endpoint.prices)
@@ -106,7 +109,8 @@ def _store(run: Run, item: Item, answer: Answer, doubts: Doubts) -> None:
         return _miss(run, item, answer.problem)
 
     with transaction.atomic():
-        is_new = add_record(item, run.model, answer.record, doubts.about(item, answer))
+        is_wanted = Run.objects.select_for_update(no_key=True).filter(id=run.id, is_discarded=False).first()
+        is_new = is_wanted is not None and add_record(item, run.model, answer.record, doubts.about(item, answer))
         Run.objects.filter(id=run.id).update(done=F("done") + int(is_new))
     if is_new and (tell := listener.get()):
         tell(item, answer.record)

@@ -58,6 +58,9 @@ class Run(models.Model):
     side = models.IntegerField()
     sample = models.IntegerField(null=True)  # how many items should have the model's captions, unless all
 
+    is_replaced = models.BooleanField(default=False)  # so it must not be tried again
+    is_discarded = models.BooleanField(default=False)  # so an answer that comes late is dropped
+
     total = models.BigIntegerField()
     done = models.BigIntegerField(default=0)
     missed = models.BigIntegerField(default=0)

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
+from django.db.models.functions import Greatest
 from django.utils.translation import gettext_noop
 
 from retrieval.wording import _
@@ -47,7 +48,8 @@ def start_run(
     kind, title = ELSEWHERE if choice.endpoint else HERE, _("Captions by %(model)s", model=choice.mark)
     with transaction.atomic():
         Project.objects.select_for_update(no_key=True).get(id=project.id)
-        cancel_runs(project.runs.filter(model=choice.mark))
+        cancel_runs(earlier := project.runs.filter(model=choice.mark))
+        earlier.update(is_replaced=True)
         run = project.runs.create(
             model=choice.mark, instructions=instructions_of(project), side=forecast.side, **where, **size
         )
@@ -66,8 +68,10 @@ def cancel_runs(runs: QuerySet[Run]) -> None:
 
 def discard(project: Project, *, model: str) -> int:
     """Returns how many captions went. Their items can then be captioned anew."""
-    cancel_runs(project.runs.filter(model=model))
+    cancel_runs(runs := project.runs.filter(model=model))
+    runs.update(is_replaced=True, is_discarded=True)
     if count := discard_unreviewed(project, model):
+        project.versions.update(known=Greatest(F("known") - count, 0))  # or no training would be offered for long
         log_change(project.id, gettext_noop("Discarded %(count)s captions by %(model)s."), count=count, model=model)
     return count
 

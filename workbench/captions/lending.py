@@ -68,7 +68,7 @@ def _to_review(project: Project, person: Person, count: int) -> list[Wanted]:
     # Two ranges of the index, and not one "unequal": someone alone would walk over all that they have written.
     rows = waiting.order_by("author", "id").values_list("item", "id")
     found = rows.filter(author__gt=person.id)[:count] or rows.filter(author__lt=person.id)[:count]
-    found = found or rows.filter(author=None).order_by("-doubt", "id")[:count]
+    found = found or rows.filter(author=None).order_by("author", "-doubt", "id")[:count]
     return [Wanted(*row) for row in found]
 
 

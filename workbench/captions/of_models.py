@@ -1,15 +1,17 @@
 """Captions that no person here wrote: a model's, and those from files."""
 
 from collections.abc import Sequence
-from typing import Any
+from itertools import batched
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from retrieval.captioning.asking import Record
 from workbench.captions.languages import language_of
-from workbench.captions.models import Caption, Loan, ReviewState, Revision, Skip
+from workbench.captions.models import UNREVIEWED, Caption, Revision
 from workbench.captions.revising import locked
 from workbench.catalog.models import Item
+from workbench.catalog.vector_sets import ROWS_IN_A_QUERY
 from workbench.projects.models import Project
 
 
@@ -35,14 +37,15 @@ def add_record(item: Item, model: str, record: Record, doubt: float) -> bool:
     return is_new
 
 
-@transaction.atomic
 def discard_unreviewed(project: Project, model: str) -> int:
-    """Returns how many went. An item keeps all of the model's if anyone has touched one of them."""
+    """Returns how many went. An item keeps all of the model's if one is reviewed, or came from a file."""
     own = project.captions.filter(model=model)
-    list(Item.objects.select_for_update(no_key=True).filter(id__in=own.values("item")).values_list("id"))
+    items = list(own.order_by("item_id").values_list("item", flat=True).distinct())
+    return sum(_discard(own.filter(item__in=some), some) for some in batched(items, ROWS_IN_A_QUERY, strict=False))
 
-    touched = own.exclude(revision=1, review_state=ReviewState.WAITING).values("item")
-    untouched: Any = own.exclude(item__in=touched)
-    for table in (Loan, Skip, Revision):
-        table.objects.filter(caption__in=untouched).delete()
-    return untouched._raw_delete(untouched.db)  # Django's own would load every row.
+
+@transaction.atomic
+def _discard(captions: QuerySet[Caption], items: Sequence[int]) -> int:
+    list(Item.objects.select_for_update(no_key=True).filter(id__in=items).order_by("id").values_list("id"))
+    kept = captions.exclude(UNREVIEWED, source="").values("item")
+    return captions.exclude(item__in=kept).only("id").delete()[1].get(Caption._meta.label, 0)

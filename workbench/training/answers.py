@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
+from retrieval.captioning.sources import DEFAULT_CAPTIONER
 from workbench.captioning.choices import TUNED
 
 
 class Trust(IntEnum):
-    TUNED = 0  # by a captioner that was tuned here, and not reviewed
+    SMALL = 0  # by the default base or a captioner that was tuned here, and not reviewed
     MODEL = 1  # by any other, and not reviewed
     PEOPLE = 2  # written or reviewed by them
 
@@ -22,14 +23,14 @@ class Written(NamedTuple):
 
     @property
     def trust(self) -> Trust:
-        return Trust.PEOPLE if not self.is_unreviewed else Trust.TUNED if TUNED.fullmatch(self.model) else Trust.MODEL
+        is_small = self.model == DEFAULT_CAPTIONER or TUNED.fullmatch(self.model)
+        return Trust.PEOPLE if not self.is_unreviewed else Trust.SMALL if is_small else Trust.MODEL
 
 
 def best_answers(captions: Sequence[Written]) -> tuple[Trust, list[list[Written]]]:
     """A model's captions are one answer together, and each of a person's is one. Only the most trusted count."""
-    answers = defaultdict(list)
+    trust, answers = max(one.trust for one in captions), defaultdict(list)
     for number, one in enumerate(captions):
-        answers[one.model or number].append(one)
-
-    trust = max(one.trust for one in captions)
-    return trust, [own for own in answers.values() if any(one.trust == trust for one in own)]
+        if one.trust == trust:
+            answers[one.model or number].append(one)
+    return trust, list(answers.values())

@@ -15,7 +15,7 @@ from retrieval.training.splits import Split
 from retrieval.wording import _
 from workbench import storage
 from workbench.captioning.briefs import brief_of, pictures_of
-from workbench.captioning.lanes import BATCH
+from workbench.captioning.dealing import BATCH
 from workbench.catalog.models import Item, VectorSet
 from workbench.catalog.vector_sets import encoder_of
 from workbench.errors import Refusal
@@ -23,7 +23,7 @@ from workbench.jobs.progress import Progress
 from workbench.pairs.grids import GONE
 from workbench.training.answers import Trust
 from workbench.training.learning import STARTING_SECONDS, learn
-from workbench.training.material import Example, Material
+from workbench.training.material import Example, Material, trust_to_check
 from workbench.training.raw import GATHERING
 from workbench.versions.models import Version
 lazy from retrieval.captioning.apart import LocalCaptioner
@@ -75,15 +75,19 @@ def judge(vector_set: VectorSet, version: Version, material: Material, progress:
 
 def against_base(version: Version, examples: Sequence[Example], progress: Progress) -> dict[str, Any]:
     """Both get the same instructions and pictures, and are held to the same grammar."""
-    learned = set(version.learned.tolist())
-    if not (examples := _answered([one for one in examples if one.item not in learned], MOST_CHECKED)):
+    learned, trust = set(version.learned.tolist()), trust_to_check(examples)
+    examples = _answered([one for one in examples if one.item not in learned and one.trust >= trust], MOST_CHECKED)
+    if not examples:
         raise Refusal(_("There are no captions to check against. Caption more places."))
 
     own, right = find_source(str(storage.pull_folder(version.folder / ADAPTER))), list(map(_records, examples))
     notes = notes_of(own.adapter)
     brief = Brief(notes["instructions"], version.project.of_pairs, notes["side"])
     sources = {"own": own, "base": Source(own.base)}
-    return {name: compare(_said(one, brief, examples, STAGES[name], progress), right) for name, one in sources.items()}
+    figures = {
+        name: compare(_said(one, brief, examples, STAGES[name], progress), right) for name, one in sources.items()
+    }
+    return figures | {"unreviewed": sum(one.trust < Trust.PEOPLE for one in examples)}
 
 
 def _said(source: Source, brief: Brief, examples: Sequence[Example], stage: str, progress: Progress) -> list[Record]:
@@ -101,8 +105,8 @@ def _learned(material: Material) -> list[Example]:
 
 
 def _answered(examples: Sequence[Example], most: int = MOST_LEARNED) -> list[Example]:
-    """What a tuned captioner said, and nobody has reviewed, would teach only its own mistakes."""
-    found = [one for one in examples if one.answers and one.trust > Trust.TUNED]
+    """What a small captioner said, and nobody has reviewed, would teach it only its own mistakes."""
+    found = [one for one in examples if one.answers and one.trust > Trust.SMALL]
     return [found[at] for at in evenly(len(found), most)]
 
 

@@ -34,12 +34,11 @@ def evaluating_step(job: Job, progress: Progress) -> bool:
     version = version_in_use(job.project_id) if number is None else job.project.versions.filter(number=number).first()
     examples = material_of(vector_set)[Split.TEST]
     if version and version.method == CAPTIONER:
-        figures = against_base(version, examples, progress)
+        version.figures = (version.figures or {}) | {"test": against_base(version, examples, progress)}
+        version.save(update_fields=["figures"])
     else:
-        figures = _of_search(vector_set, version, examples, progress)
-
-    defaults = {"version": version, "figures": figures | {"version": version.number if version else 0}}
-    Evaluation.objects.update_or_create(project=job.project, defaults=defaults)
+        figures = _of_search(vector_set, version, examples, progress) | {"version": version.number if version else 0}
+        Evaluation.objects.update_or_create(project=job.project, defaults={"version": version, "figures": figures})
     return True
 
 
@@ -56,3 +55,9 @@ def _of_search(
     seeds = range(version.options["seeds"] if version else 1)
     each = [figures_on(vector_set, examples, version, progress, seed=seed) for seed in seeds]
     return each[version.seed if version else 0] | {"over_seeds": over_seeds(each) if version else None}
+
+
+def last_figures(project: Project, number: int | None) -> dict[str, Any]:
+    """Each captioner keeps its own. Search has one set, of whichever model was tested last."""
+    own = project.versions.filter(number=number, method=CAPTIONER).values_list("figures__test", flat=True).first()
+    return own | {"version": number} if own else Evaluation.objects.get(project=project).figures

@@ -20,6 +20,7 @@ from workbench.catalog.vector_sets import with_rows
 from workbench.training.answers import Trust, Written, best_answers
 from workbench.versions.models import Version
 
+ENOUGH_TO_CHECK = 20
 WINDOW = [f"chip__{name}" for name in Window._fields]
 
 
@@ -89,6 +90,12 @@ def summary_of(material: Material) -> dict[str, object]:
         for split, examples in material.items()
     }
     return {**counts, "digest": hashlib.sha256(repr(learned).encode()).hexdigest()[:24]}
+
+
+def trust_to_check(examples: Sequence[Example]) -> Trust:
+    """Captions that nobody has reviewed are the truth only where better ones are too few."""
+    trusts = sorted((one.trust for one in examples if one.answers and not one.is_still), reverse=True)
+    return trusts[:ENOUGH_TO_CHECK][-1] if trusts else Trust.SMALL
 
 
 def unseen_by(version: Version | None, examples: Sequence[Example]) -> list[Example]:

@@ -33,7 +33,7 @@ def improve(request: HttpRequest, project: str) -> HttpResponse:
         "unfinished": next((one for one in versions if not one.figures), None),
         "is_trained": any(version.in_use for version in versions),
         **{"jobs": jobs, "is_busy": any(job.is_active for job in jobs)},
-        "evaluation": Evaluation.objects.filter(project=found).exclude(version__method=CAPTIONER).first(),
+        "evaluation": Evaluation.objects.filter(project=found).first(),
     }
     return render(request, "training/improve.html", context)
 

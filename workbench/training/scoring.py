@@ -19,7 +19,8 @@ from workbench.catalog.models import VectorSet
 from workbench.catalog.vector_sets import encoder_of, own_grids
 from workbench.jobs.progress import Progress
 from workbench.search.indexes import pair_index_of, stored_vectors
-from workbench.training.material import Example
+from workbench.training.answers import Trust
+from workbench.training.material import Example, trust_to_check
 from workbench.training.phrases import kept_vector, kept_vectors
 from workbench.versions.lookup import encoder_in, heads_of, model_of
 from workbench.versions.models import Version
@@ -70,6 +71,7 @@ def figures_on(
         "mean_average_precision": mean_average_precision(scores[telling], matches[telling]),
         "texts": sum(telling),
         "items": len(examples),
+        "unreviewed": sum(one.is_caption and examples[one.matches[0]].trust < Trust.PEOPLE for one in asked),
         "captions": _likeness(asked, [examples[best].captions for best in scores.argmax(axis=1)]),
     }
 
@@ -119,12 +121,11 @@ def over_seeds(each: Sequence[dict[str, Any]]) -> dict[str, Any]:
 
 
 def _asked(examples: Sequence[Example]) -> list[Asked]:
-    """Captions that nobody has reviewed are asked only where there are no others."""
-    trust = max((one.trust for one in examples if one.answers), default=0)
+    trust = trust_to_check(examples)
     asked, matches = [], defaultdict(list)
     for position, example in enumerate(examples):
         asked += [
-            Asked(text, [position], True, example.is_still) for text in example.captions if example.trust == trust
+            Asked(text, [position], True, example.is_still) for text in example.captions if example.trust >= trust
         ]
         for text in example.matches:
             matches[text].append(position)

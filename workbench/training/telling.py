@@ -6,10 +6,9 @@ DIRECTIONS = {"text_to_item": "", "item_to_text": ", and from the images "}
 
 
 def described(figures: dict[str, Any]) -> str:
-    if "base" in figures:
-        return f"{_of_captions(figures['own'])} Its base: {_of_captions(figures['base'])}"
-
     said = []
+    if "base" in figures:
+        said.append(f"{_of_captions(figures['own'])} Its base: {_of_captions(figures['base'])}")
     if "mean_recall" in figures:
         recalls = "".join(lead + _recalls(figures[name]) for name, lead in DIRECTIONS.items() if name in figures)
         sizes = f"for {figures['texts']} texts and {figures['items']} items"
@@ -23,6 +22,8 @@ def described(figures: dict[str, Any]) -> str:
         said.append(
             "It is {speed:.1f} times as fast as its teacher, and agrees with it {agreement:.0f}%.".format(**figures)
         )
+    if unreviewed := figures.get("unreviewed"):
+        said.append(f"{unreviewed} of the right answers are a model's, which nobody has reviewed.")
     return " ".join(said)
 
 

@@ -7,7 +7,6 @@ from retrieval.captioning.lessons import CAPTIONER
 from workbench.projects.models import Project
 from workbench.training.evaluating import EVALUATE
 from workbench.training.habits import trains_by_itself
-from workbench.training.models import Evaluation
 from workbench.training.offers import worth_learning
 from workbench.training.running import TRAIN
 
@@ -31,5 +30,4 @@ def tuned_captioners(project: Project) -> dict[str, Any]:
         "versions": [one for one in versions if one.figures],
         "unfinished": next((one for one in versions if not one.figures), None),
         **{"jobs": jobs, "is_busy": any(job.is_active for job in jobs)},
-        "tested": Evaluation.objects.filter(project=project, version__method=CAPTIONER).first(),
     }

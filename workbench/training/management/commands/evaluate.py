@@ -8,8 +8,7 @@ from workbench.commands import TerrasiftCommand
 from workbench.inputs import validated
 from workbench.jobs.foreground import run_in_foreground
 from workbench.projects.projects import project_named
-from workbench.training.evaluating import start_evaluation
-from workbench.training.models import Evaluation
+from workbench.training.evaluating import last_figures, start_evaluation
 from workbench.training.serializers import EvaluationInput
 from workbench.training.telling import described
 
@@ -26,7 +25,7 @@ class Command(TerrasiftCommand):
         found = project_named(project)
         asked = validated(EvaluationInput, {"number": model} if model else {})
         run_in_foreground(partial(start_evaluation, found, **asked))
-        figures = Evaluation.objects.get(project=found).figures
+        figures = last_figures(found, asked.get("number"))
         if options["json"]:
             self.stdout.write(json.dumps(figures))
             return

@@ -23,6 +23,7 @@ from workbench.jobs.tasks import advance
 from workbench.search.models import StoredIndex
 from workbench.training import forgetting, judging, learning, offers
 from workbench.training.habits import train_where_due
+from workbench.training.of_images import searches_as_well
 from workbench.versions.verifying import faults
 
 WIDTH = 32
@@ -251,3 +252,10 @@ def test_a_student_becomes_the_encoder_and_gives_way_to_its_teacher_again(captio
     run_jobs()
     project.refresh_from_db()
     assert project.encoder == teacher and not Job.objects.exclude(state="done").exists()
+
+
+def test_a_gain_from_images_to_texts_alone_does_not_count():
+    rival = {"text_to_item": {"r1": 75, "r5": 95, "r10": 100}, "mean_average_precision": 85.3}
+    assert searches_as_well(rival | {"mean_average_precision": 86}, rival)
+    assert not searches_as_well(rival | {"mean_average_precision": 78.7}, rival)
+    assert not searches_as_well(rival | {"text_to_item": {"r1": 65, "r5": 100, "r10": 100}}, rival)

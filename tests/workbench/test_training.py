@@ -173,4 +173,7 @@ def test_a_killed_training_goes_on_when_it_is_asked_for_again(captioned, project
     admin.call("projects/survey/models/", **QUICK)
     assert admin.try_post("projects/survey/models/", **QUICK).status_code == 409
     project.versions.update(data={"digest": "kept"})
-    assert after_a_kill(**QUICK).data and not after_a_kill(seeds=2).data
+    assert after_a_kill(**QUICK).data
+    Job.objects.filter(kind=TRAIN).update(state="cancelled")
+    admin.call("projects/survey/models/", **QUICK)
+    assert project.versions.get().data and not after_a_kill(seeds=2).data

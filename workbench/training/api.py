@@ -14,9 +14,8 @@ from workbench.jobs.api import JobOutput
 from workbench.paging import ListView, paged_reply
 from workbench.projects.access import project_for, require, require_owner
 from workbench.projects.models import Role
-from workbench.training.evaluating import EVALUATE, start_evaluation
+from workbench.training.evaluating import EVALUATE, last_figures, start_evaluation
 from workbench.training.habits import set_habit, trains_by_itself
-from workbench.training.models import Evaluation
 from workbench.training.offers import worth_learning
 from workbench.training.packing import pack
 from workbench.training.running import TRAIN, seconds_for, start_training
@@ -71,7 +70,7 @@ class Evaluations(APIView):
     def get(self, request: Request, project: str) -> Response:
         """The latest figures on the test split. For experts."""
         found = project_for(request, project, Role.EXPERT)
-        figures = Evaluation.objects.filter(project=found).values_list("figures", flat=True).first()
+        figures = last_figures(found)
         return Response(EvaluationOutput({"figures": figures, "job": found.jobs.filter(kind=EVALUATE).first()}).data)
 
     @extend_schema(request=EvaluationInput, responses={202: JobOutput})

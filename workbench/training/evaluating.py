@@ -34,11 +34,12 @@ def evaluating_step(job: Job, progress: Progress) -> bool:
     version = version_in_use(job.project_id) if number is None else job.project.versions.filter(number=number).first()
     examples = material_of(vector_set)[Split.TEST]
     if version and version.method == CAPTIONER:
-        version.figures = (version.figures or {}) | {"test": against_base(version, examples, progress)}
-        version.save(update_fields=["figures"])
+        figures = against_base(version, examples, progress)
     else:
-        figures = _of_search(vector_set, version, examples, progress) | {"version": version.number if version else 0}
-        Evaluation.objects.update_or_create(project=job.project, defaults={"version": version, "figures": figures})
+        figures = _of_search(vector_set, version, examples, progress)
+
+    figures["version"] = version.number if version else 0
+    Evaluation.objects.update_or_create(project=job.project, version=version, defaults={"figures": figures})
     return True
 
 
@@ -57,7 +58,11 @@ def _of_search(
     return each[version.seed if version else 0] | {"over_seeds": over_seeds(each) if version else None}
 
 
-def last_figures(project: Project, number: int | None) -> dict[str, Any]:
-    """Each captioner keeps its own. Search has one set, of whichever model was tested last."""
-    own = project.versions.filter(number=number, method=CAPTIONER).values_list("figures__test", flat=True).first()
-    return own | {"version": number} if own else Evaluation.objects.get(project=project).figures
+def tests_of(project: Project) -> dict[int, dict[str, Any]]:
+    """By each model's number, with the latest last."""
+    tests = Evaluation.objects.filter(project=project).order_by("created").values_list("figures", flat=True)
+    return {figures["version"]: figures for figures in tests}
+
+
+def last_figures(project: Project) -> dict[str, Any] | None:
+    return next(reversed(tests_of(project).values()), None)

@@ -30,10 +30,11 @@ def set_habit(*, project: Project, by_itself: bool) -> None:
 
 
 def train_where_due() -> None:
+    """One that was cancelled or has failed is not begun again until as much more is new."""
     for habit in Habit.objects.select_related("project"):
         project = habit.project
         is_its_turn = cache.add(f"habit-{habit.id}", True, SECONDS_BETWEEN_LOOKS)
-        if is_its_turn and not _has_work_to_lose(project) and worth_learning(project):
+        if is_its_turn and not _has_work_to_lose(project) and worth_learning(project, counts_unfinished=True):
             with suppress(*USER_ERRORS):  # There may be too few matches yet.
                 start_training(project=project)
 

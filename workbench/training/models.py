@@ -25,9 +25,9 @@ class Phrase(models.Model):
 
 
 class Evaluation(models.Model):
-    """A project's latest figures on its test split."""
+    """A model's latest figures on the test split. With no version, the untrained search's."""
 
-    project = models.OneToOneField(Project, models.CASCADE, related_name="+")
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     version = models.ForeignKey(Version, models.CASCADE, null=True, related_name="+")
     figures = models.JSONField()
     created = models.DateTimeField(auto_now=True)

@@ -2,6 +2,7 @@
 
 from dataclasses import fields
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from django.conf import settings
@@ -86,7 +87,14 @@ def train(vector_set: VectorSet, version: Version, material: Material, progress:
 def judge(vector_set: VectorSet, version: Version, material: Material, progress: Progress) -> dict[str, Any]:
     figures = compared(vector_set, version, material, progress, most_texts=VALIDATION_TEXTS)
     untaught = forgetting(vector_set, version, material, progress)
-    return figures | {"untaught": untaught, "did_better": figures["did_better"] and not untaught["forgets"]}
+    did_better = figures["did_better"] and searches_as_well(figures, figures["against"]) and not untaught["forgets"]
+    return figures | {"untaught": untaught, "did_better": did_better}
+
+
+def searches_as_well(figures: dict[str, Any], rival: dict[str, Any]) -> bool:
+    """Half of the mean recall is from images to texts, and on a small split that half can win by luck."""
+    own, others = (fmean(one["text_to_item"].values()) for one in (figures, rival))
+    return own >= others and figures["mean_average_precision"] >= rival["mean_average_precision"]
 
 
 def check_encoder(vector_set: VectorSet, method: str) -> None:

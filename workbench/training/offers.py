@@ -15,8 +15,10 @@ def count_known(project: Project) -> int:
     return Label.objects.filter(query__project=project).count() + Caption.objects.filter(project=project).count()
 
 
-def worth_learning(project: Project) -> int:
+def worth_learning(project: Project, *, counts_unfinished: bool = False) -> int:
     """How many labels and captions have come since the last training began, or 0 if they are too few."""
-    known = project.versions.exclude(method__in=[STUDENT, CAPTIONER]).aggregate(known=Max("known", default=0))["known"]
+    versions = project.versions.exclude(method__in=[STUDENT, CAPTIONER])
+    versions = versions if counts_unfinished else versions.filter(figures__isnull=False)
+    known = versions.aggregate(known=Max("known", default=0))["known"]
     new = count_known(project) - known
     return new if new >= max(FEWEST_NEW, GROWTH * known) else 0

@@ -10,9 +10,8 @@ from workbench.inputs import validated
 from workbench.jobs.durations import about
 from workbench.projects.access import project_for
 from workbench.projects.models import Role
-from workbench.training.evaluating import EVALUATE
+from workbench.training.evaluating import EVALUATE, tests_of
 from workbench.training.habits import trains_by_itself
-from workbench.training.models import Evaluation
 from workbench.training.running import TRAIN, seconds_for
 from workbench.training.serializers import TrainingInput
 from workbench.training.suggesting import READ, suggest
@@ -33,7 +32,8 @@ def improve(request: HttpRequest, project: str) -> HttpResponse:
         "unfinished": next((one for one in versions if not one.figures), None),
         "is_trained": any(version.in_use for version in versions),
         **{"jobs": jobs, "is_busy": any(job.is_active for job in jobs)},
-        "evaluation": Evaluation.objects.filter(project=found).first(),
+        "tests": (tests := tests_of(found)),
+        "evaluation": next((one for one in reversed(tests.values()) if "text_to_item" in one), None),
     }
     return render(request, "training/improve.html", context)
 

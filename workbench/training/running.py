@@ -49,9 +49,11 @@ def start_training(*, project: Project, **asked: Any) -> Job:
             raise Refusal(_("A training is under way. Wait for it, or cancel it."), status=409)
 
         # A command that was killed leaves its job active, and there may be no worker to take that up.
+        # One that was cancelled goes on too, unless there is more to learn from by now.
         was_killed = project.jobs.filter(kind=TRAIN, state__in=ACTIVE).exists()
         unfinished = project.versions.filter(figures__isnull=True)
-        if not (was_killed and any((one.method, one.options) == (method, options) for one in unfinished)):
+        unfinished = unfinished if was_killed else unfinished.filter(known=count_known(project))
+        if not any((one.method, one.options) == (method, options) for one in unfinished):
             _start_version(project, method, options)
         title = _("Tuning a captioner") if method == CAPTIONER else _("Improving the search")
         return queue_job(project=project, kind=TRAIN, subject=project.id, title=title)

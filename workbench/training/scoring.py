@@ -56,7 +56,8 @@ def figures_on(
     asked = _asked(examples)
     asked = _thinned(asked, min(most_texts or len(asked), MOST_SCORES // len(examples)))
     rows, texts = np.array([example.row for example in examples]), [one.text for one in asked]
-    scores = (_of_pairs if vector_set.project.of_pairs else scores_of)(vector_set, rows, texts, version, progress, seed)
+    of_pairs = vector_set.project.of_pairs
+    scores = (_of_pairs if of_pairs else scores_of)(vector_set, rows, texts, version, progress, seed)
 
     matches = np.zeros(scores.shape, bool)
     for own, one in zip(matches, asked, strict=True):
@@ -64,7 +65,7 @@ def figures_on(
 
     telling, has_a_text = [not one.is_still for one in asked], matches.any(axis=0)
     found = {"text_to_item": recalls(scores[telling], matches[telling])}
-    if not vector_set.project.of_pairs:
+    if not of_pairs:
         found["item_to_text"] = recalls(scores.T[has_a_text], matches.T[has_a_text])
     return found | {
         "mean_recall": float(np.mean([list(one.values()) for one in found.values()])),
@@ -72,7 +73,7 @@ def figures_on(
         "texts": sum(telling),
         "items": len(examples),
         "unreviewed": sum(one.is_caption and examples[one.matches[0]].trust < Trust.PEOPLE for one in asked),
-        "captions": _likeness(asked, [examples[best].captions for best in scores.argmax(axis=1)]),
+        "captions": _likeness(asked, [examples[best].captions for best in scores.argmax(axis=1)], of_pairs),
     }
 
 
@@ -158,9 +159,9 @@ def _of_pairs(
     return np.array([scores[text] for text in texts], dtype=np.float32)
 
 
-def _likeness(asked: Sequence[Asked], found: Sequence[list[str]]) -> dict[str, dict[str, float]]:
+def _likeness(asked: Sequence[Asked], found: Sequence[list[str]], of_pairs: bool) -> dict[str, dict[str, float]]:
     captions = [(one, hit) for one, hit in zip(asked, found, strict=True) if one.is_caption]
-    groups = {"all": captions, "changed": [(one, hit) for one, hit in captions if not one.is_still]}
+    groups = {"all": captions, "changed": [(one, hit) for one, hit in captions if of_pairs and not one.is_still]}
     return {
         name: likeness_of_words([one.text for one, _hit in group], [hit for _one, hit in group])
         for name, group in groups.items()

@@ -28,7 +28,7 @@ class TrainingInput(serializers.Serializer):
     """What is left out follows from the project and the method."""
 
     method = serializers.ChoiceField(
-        [*METHODS, *MODULES, CAPTIONER], required=False, help_text="For pairs, a fusion module."
+        [*METHODS, *MODULES, CAPTIONER], required=False, help_text="Pairs take a fusion module."
     )
     epochs = Number(1, 1000, "Passes over the training split.")
     seeds = Number(1, 10, "The best on validation is used.")

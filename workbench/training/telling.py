@@ -29,9 +29,9 @@ def described(figures: dict[str, Any]) -> str:
 
 def outcome(figures: dict[str, Any], number: int) -> str:
     if "base" in figures:
-        return f"`caption --model captioner-{number}` has it caption the rest."
+        return f"`caption PROJECT --model captioner-{number}` has it caption the rest."
     if "speed" in figures:
-        return f"`encoder --student {number}` makes it the project's encoder."
+        return f"`encoder PROJECT --student {number}` makes it the encoder, and deletes the search's trained models."
     if figures.get("untaught", {}).get("forgets"):
         return "It is kept, and not in use: it does worse on searches that it was not trained on."
 

@@ -5,7 +5,7 @@ from django.core.cache import cache
 
 from retrieval.captioning.lessons import CAPTIONER
 from workbench.projects.models import Project
-from workbench.training.evaluating import EVALUATE
+from workbench.training.evaluating import EVALUATE, tests_of
 from workbench.training.habits import trains_by_itself
 from workbench.training.offers import worth_learning
 from workbench.training.running import TRAIN
@@ -17,7 +17,7 @@ SECONDS_KEPT = 60  # Counting a million labels takes too long for every page.
 
 @register.simple_tag
 def new_to_learn(project: Project) -> int | None:
-    key = f"offer-{project.id}-{project.versions.count()}"
+    key = f"offer-{project.id}-{project.versions.filter(figures__isnull=False).count()}"
     return 0 if trains_by_itself(project) else cache.get_or_set(key, lambda: worth_learning(project), SECONDS_KEPT)
 
 
@@ -29,5 +29,11 @@ def tuned_captioners(project: Project) -> dict[str, Any]:
     return {
         "versions": [one for one in versions if one.figures],
         "unfinished": next((one for one in versions if not one.figures), None),
+        "tests": tests_of(project),
         **{"jobs": jobs, "is_busy": any(job.is_active for job in jobs)},
     }
+
+
+@register.filter
+def of_model(tests: dict[int, dict[str, Any]], number: int) -> dict[str, Any] | None:
+    return tests.get(number)

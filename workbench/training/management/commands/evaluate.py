@@ -25,7 +25,7 @@ class Command(TerrasiftCommand):
         found = project_named(project)
         asked = validated(EvaluationInput, {"number": model} if model else {})
         run_in_foreground(partial(start_evaluation, found, **asked))
-        figures = last_figures(found, asked.get("number"))
+        figures = last_figures(found) or {}
         if options["json"]:
             self.stdout.write(json.dumps(figures))
             return

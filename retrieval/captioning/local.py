@@ -22,7 +22,8 @@ from retrieval.captioning.sources import Source
 
 MOST_TOKENS = 128
 LEAST_SIDE = 256
-TILING = ("idefics3", "smolvlm")  # families that would enlarge a chip to 2,048 pixels, and cut that into 17 tiles
+# These would enlarge a chip to 2,048 pixels, and cut that into 17 tiles. With one tile, all prompts are as long.
+TILING = ("idefics3", "smolvlm")
 
 
 class Speaker:
@@ -35,6 +36,7 @@ class Speaker:
         )
         self.model: Any = loaded.to(device).eval()
         self.processor, self.brief = _processor_for(source, self.model.config, brief.side), brief
+        self.is_even = self.model.config.model_type in TILING
         if source.adapter:
             from peft import PeftModel
 
@@ -52,8 +54,17 @@ class Speaker:
         prompt = self.processor.apply_chat_template(turns, continue_final_message=True, tokenize=False)
 
         texts = [prompt + ending for ending in endings or [""] * len(items)]
-        options = {"padding": True, "padding_side": "left", "add_special_tokens": False, "return_tensors": "pt"}
+        side = "right" if self.is_even else "left"
+        options = {"padding": True, "padding_side": side, "add_special_tokens": False, "return_tensors": "pt"}
         return self.processor(text=texts, images=images, **options).to(self.model.device, self.model.dtype)
+
+    def instructed(self, ids: torch.Tensor) -> Any:
+        """Where prompts are even: the model's cache for what comes before their images, which is computed once."""
+        first_image = int((ids[0] == self.model.config.image_token_id).nonzero()[0])
+        cache = transformers.DynamicCache(config=self.model.config)
+        self.model(input_ids=ids[:1, :first_image], cache=cache, use_cache=True, logits_to_keep=1)
+        cache.batch_repeat_interleave(len(ids))
+        return cache
 
     def plain(self, text: str) -> str:
         """A user's `<image>` must not become the model's."""
@@ -65,8 +76,10 @@ class Speaker:
     @torch.inference_mode()
     def describe(self, items: Sequence[Pictures]) -> list[tuple[str, float | None]]:
         self._grammar.begin(len(items))
+        inputs = self.inputs(items)
         self.model.generate(
-            **self.inputs(items),
+            **inputs,
+            **{"cache": self.instructed(inputs["input_ids"])} if self.is_even else {},
             **{"max_new_tokens": MOST_TOKENS, "do_sample": False, "num_beams": 1, "repetition_penalty": 1.0},
             logits_processor=[self._grammar],
             stopping_criteria=[self._grammar.ended],

@@ -16,7 +16,7 @@ from transformers.modeling_outputs import BaseModelOutputWithPooling
 from retrieval.captioning.asking import Record
 from retrieval.captioning.grammar import LONGEST_CAPTION, OPENINGS
 from retrieval.captioning.lessons import ADAPTER, Tuning, answers_in, pictures_in
-from retrieval.captioning.local import TILING, Speaker
+from retrieval.captioning.local import Speaker
 from retrieval.captioning.sources import BRIEF, find_source
 from retrieval.encoders import find_backbone
 from retrieval.training.caches import Cache
@@ -41,23 +41,24 @@ class Tuner:
         targets = [name for name, layer in self._model.named_modules() if layer in own]
         self.tuned: Any = get_peft_model(self._model, LoraConfig(r=RANK, lora_alpha=2 * RANK, target_modules=targets))
         # Where each image has as many tokens as any other, the frozen tower need see it only once.
-        is_even = self._model.config.model_type in TILING
-        self.seen = Cache(folder / "seen", tuning.count, self._see) if is_even else None
+        self.seen = Cache(folder / "seen", tuning.count, self._see) if self._speaker.is_even else None
 
     def loss(self, drawn: Drawn) -> torch.Tensor:
         numbers, endings = [number for number, _ in drawn], [self._ending(answer) for _, answer in drawn]
         inputs = self._inputs(numbers, endings)
         if self.seen:
             seen = torch.tensor(self.seen.arrays[0][numbers]).flatten(0, 1)
-            inputs = {name: inputs[name] for name in ("input_ids", "attention_mask")}
+            cache = self._speaker.instructed(inputs["input_ids"])
+            inputs = {"input_ids": inputs["input_ids"][:, cache.get_seq_length() :], "cache": cache}
             inputs["mm_encoder_outputs"] = {"image": BaseModelOutputWithPooling(pooler_output=seen)}
 
         lengths = [len(self._speaker.processor.tokenizer.encode(one, add_special_tokens=False)) for one in endings]
         longest = max(lengths)
-        logits = self._model(**inputs, logits_to_keep=longest + 1, use_cache=False).logits[:, :-1].float()
+        logits = self._model(**inputs, logits_to_keep=longest + 1).logits[:, :-1].float()
         each = cross_entropy(logits.flatten(0, 1), inputs["input_ids"][:, -longest:].flatten(), reduction="none")
 
-        own = [row[-length:] for row, length in zip(each.view(len(drawn), -1), lengths, strict=True)]
+        rows = zip(each.view(len(drawn), -1), lengths, strict=True)
+        own = [row[:length] if self._speaker.is_even else row[-length:] for row, length in rows]
         decisions = torch.stack([row[0] for row in own]).mean()
         return torch.cat(own).mean() + DECISION_WEIGHT * self._tuning.of_pairs * decisions
 

@@ -1,6 +1,7 @@
 """Local captioners, with SmolVLM's architecture at a tiny size. Its weights are random, so it writes nonsense."""
 
 import io
+import json
 import os
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from pathlib import Path
 from zipfile import ZipFile
 
 import httpx2
+import pytest
 
 from tests.installation import ROOT, free_port, wait_for
 from tests.workbench.conftest import run_jobs
@@ -31,8 +33,10 @@ def test_a_captioner_is_tuned_compared_with_its_base_and_shares_out_the_archive(
     assert "ROUGE-L" in owner.get("/projects/survey/captioning/").text
 
     ZipFile(io.BytesIO(owner.get("/api/v1/projects/survey/models/1/download/").getvalue())).extractall(tmp_path / "got")
-    loading = [sys.executable, "-m", "tests.captioner_facts", tmp_path / "got/adapter"]
-    assert subprocess.check_output(loading, cwd=ROOT, text=True).strip() == "tuned"
+    loading = [sys.executable, "-m", "tests.captioner_facts", tmp_path / "got/adapter", tmp_path]
+    facts = json.loads(subprocess.check_output(loading, cwd=ROOT))
+    assert facts["is_tuned"] and facts["records"][0] == facts["records"][1] and len(set(facts["records"][0])) > 1
+    assert all(facts[name][0] == pytest.approx(facts[name][1], rel=0.01) for name in ("losses", "slopes"))
 
     for worker in "ab":
         note_alive(worker, queues=["training"], device="cpu")

@@ -21,7 +21,7 @@ from workbench.catalog.archives import start_ingest
 from workbench.jobs.models import Job
 from workbench.jobs.tasks import advance
 from workbench.search.models import StoredIndex
-from workbench.training import forgetting, judging, learning, offers
+from workbench.training import forgetting, judging, learning, of_images, offers
 from workbench.training.habits import train_where_due
 from workbench.training.of_images import searches_as_well
 from workbench.versions.verifying import faults
@@ -80,6 +80,7 @@ def handed(monkeypatch):
 def always_better(monkeypatch):
     falling = itertools.count(0, -1)
     monkeypatch.setattr(judging, "merit", lambda figures: next(falling))
+    monkeypatch.setattr(of_images, "searches_as_well", lambda figures, rival: True)
 
 
 def found(person, text, top=9, **more):

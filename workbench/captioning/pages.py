@@ -6,6 +6,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext
 from django.views.decorators.http import require_POST
 
+from retrieval.captioning.asking import FOR_IMAGES, FOR_PAIRS
 from workbench.captioning.api import choice_for
 from workbench.captioning.briefs import instructions_of, set_instructions
 from workbench.captioning.choices import offered
@@ -33,7 +34,8 @@ def captioning(request: HttpRequest, project: str) -> HttpResponse:
     ]
     context = {"project": found, "choices": offered(found), "instructions": instructions_of(found), "runs": runs}
     is_busy = found.jobs.filter(state__in=ACTIVE).exists()
-    return render(request, "captioning/captioning.html", context | {"is_busy": is_busy})
+    is_usual = context["instructions"] in (FOR_PAIRS, FOR_IMAGES)
+    return render(request, "captioning/captioning.html", context | {"is_busy": is_busy, "is_usual": is_usual})
 
 
 def forecast(request: HttpRequest, project: str) -> HttpResponse:
